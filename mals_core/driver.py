@@ -1,0 +1,297 @@
+"""The one loop that owns the batch, the budget, stopping, history and progress.
+
+A run has four phases: starts, rounds of search, the method's steps, and true final costs. In
+each, chunks of the unfinished trials take turns, so memory is bounded and all trials advance.
+"""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import methods
+from .arrays import Array, Flags, Indices, as_factors, as_trials
+from .batch import EXACT, Batch
+from .limits import MAX_RANK, InputError, check_memory, number, whole_number
+from .methods import Method
+from .options import choice
+from .problem import Problem
+from .runs import Runs, Stop, Timing
+from .search import Search
+from .starts import STARTS, starts_of
+from .steps import Steps, drain
+from .tensors import paper_angle
+
+LONGEST_TURN = 16
+_STOPS = np.array([stop.value for stop in Stop])
+_CODES = {stop: code for code, stop in enumerate(Stop)}
+
+
+class Fit:
+    """A run of `fit` that its caller advances, and can look at on the way.
+
+    >>> from mals_core import paper_tensor
+    >>> run = Fit(paper_tensor(), 3, trials=100, max_iter=50)
+    >>> for _ in run.steps():
+    ...     if run.reached == 10:
+    ...         break
+    >>> run.runs().history.shape
+    (100, 11)
+    """
+
+    def __init__(
+        self,
+        tensor: ArrayLike | Problem,
+        rank: int,
+        *,
+        method: str | Method = "als",
+        search: Search | None = None,
+        trials: int | Sequence[int] | Indices | None = None,
+        seed: int = 0,
+        max_iter: int = 500,
+        tol: float = 1e-10,
+        start: str = "normal",
+        init: Iterable[ArrayLike] | None = None,
+        nonnegative: bool = False,
+    ) -> None:
+        began = time.perf_counter()
+        self.rank = whole_number("The rank", rank, 1, MAX_RANK)
+        self.max_iter = whole_number("max_iter", max_iter, 0)
+        self.tol = number("tol", tol, 0)
+        seed = whole_number("seed", seed, 0)
+        choice("start", start, tuple(STARTS))
+        if not isinstance(search, Search | None):
+            raise InputError(f"search must be a Search or None, not {search!r}.")
+        self.method, self.search = methods.resolve(method, search)
+        self.problem = (
+            tensor.fork() if isinstance(tensor, Problem) else Problem(tensor, nonnegative)
+        )
+        if self.problem.nonnegative and not self.method.honours_nonnegative:
+            raise InputError(f"{self.method.label} cannot keep factors non-negative; ALS can.")
+
+        given = None if init is None else self._checked_init(init)
+        numbers = as_trials((len(given[0]) if given else 1) if trials is None else trials)
+        count = len(numbers)
+        if given and len(given[0]) not in (1, count):
+            raise InputError(f"init holds {len(given[0])} starts, but trials asks for {count}.")
+        check_memory(result_bytes(self.problem.shape, rank, count, max_iter))
+        check_memory(8 * self.problem.trial_entries(rank))
+
+        self._given = given and [np.broadcast_to(f, (count, *f.shape[1:])) for f in given]
+        self._shared_start = all((f == f[0]).all() for f in given) if given else start == "svd"
+        self._starts = starts_of(self.problem, self.rank, start, seed)
+        factors = [np.empty((count, self.rank, length)) for length in self.problem.shape]
+        self._all = Batch(self.problem, seed, numbers, factors, np.empty(count))
+        self._advancing: tuple[Indices, Batch] | None = None
+        self._log = np.empty((self.max_iter + 1, count))
+        self._filled = 0
+        self._iterations, self._rounds, self._stop = np.zeros((3, count), dtype=np.intp)
+        self._start_costs, self._searched_costs = np.empty((2, count))
+        self._started = False
+        self._seconds = [time.perf_counter() - began, 0.0, 0.0]
+
+    @property
+    def reached(self) -> int:
+        """The iteration that all unfinished trials have reached; −1 until all have a first cost."""
+        if not self._started:
+            return -1
+        going = self._iterations[self._stop == _CODES[Stop.INTERRUPTED]]
+        return int(going.min() if going.size else self._iterations.max())
+
+    @property
+    def progress(self) -> float:
+        """The share of the budget that is spent or no longer needed."""
+        going = self._stop == _CODES[Stop.INTERRUPTED]
+        return float(np.where(going, self._iterations / max(1, self.max_iter), 1).mean())
+
+    def steps(self) -> Steps[Runs]:
+        """Yield after each small piece of work, and return the result."""
+        phases = (0, self._begin()), (1, self._search()), (2, self._iterate()), (2, self._finish())
+        for clock, phase in phases:
+            began = time.perf_counter()
+            for _ in phase:
+                self._seconds[clock] += time.perf_counter() - began
+                yield
+                began = time.perf_counter()
+        return self.runs()
+
+    def runs(self) -> Runs:
+        """The result so far."""
+        reached, unit = self.reached, self.problem.unit
+        if reached < 0:
+            raise RuntimeError("No result yet: advance steps() until `reached` is at least 0.")
+        if self._advancing:
+            self._all.store(*self._advancing)
+        for row in range(max(self._filled, int(self._iterations.min())) + 1, reached + 1):
+            np.copyto(self._log[row], self._log[row - 1], where=self._iterations < row)
+        self._filled = reached
+        a, b, c = (factor.swapaxes(1, 2) * unit for factor in self._all.point)
+        return Runs(
+            label=methods.label(self.method, self.search),
+            trials=self._all.trials,
+            costs=self._all.cost * unit**6,
+            factors=(a, b, c),
+            history=self._log[: reached + 1].T,
+            iterations=self._iterations.copy(),
+            rounds=self._rounds.copy(),
+            stop=_STOPS[self._stop],
+            start_costs=self._start_costs * unit**6,
+            searched_costs=self._searched_costs * unit**6,
+            timing=Timing(*self._seconds),
+            norm2=self.problem.norm2 * unit**6,
+            paper_angle=paper_angle(self.problem.tensor) if unit == 1 else None,
+            free_rounds=bool(self.search and self.search.free),
+            shared_start=self._shared_start,
+        )
+
+    def _checked_init(self, init: Iterable[ArrayLike]) -> list[Array]:
+        factors = as_factors("init", init, self.problem.shape)
+        if factors[0].shape[2] != self.rank:
+            raise InputError(
+                f"init has {factors[0].shape[2]} columns, but the rank is {self.rank}."
+            )
+        if self.problem.nonnegative:
+            factors = [np.abs(factor) for factor in factors]
+        return [factor.swapaxes(1, 2) / self.problem.unit for factor in factors]
+
+    def _begin(self) -> Iterator[None]:
+        for rows in self._chunks(np.arange(len(self._stop))):
+            trials = self._all.trials[rows]
+            point = [f[rows] for f in self._given] if self._given else self._starts(trials, 0)
+            with np.errstate(over="ignore", invalid="ignore"):
+                cost = self.problem.cost(point)
+            if not (cost < 1e280).all():
+                raise InputError("The start is too large for these data: its cost overflows.")
+            batch = Batch(self.problem, self._all.seed, trials, point, cost)
+            self._start_costs[rows] = cost
+            self.method.choose_start(batch, self._starts)
+            batch.memory.update(recounted=batch.cost, doubt=np.zeros(len(rows)))
+            self._searched_costs[rows] = batch.cost
+            self._all.store(rows, batch)
+            self._record(rows, batch)
+            yield
+
+    def _search(self) -> Iterator[None]:
+        if search := self.search:
+            self._started = not search.free  # free rounds come before the history begins
+
+            def round_(rows: Indices, batch: Batch, number: int) -> Flags:
+                last = batch.point, batch.cost
+                search.round(batch, number)
+                batch.recount(*last)
+                self._rounds[rows] += 1
+                self._iterations[rows] += not search.free
+                self._searched_costs[rows] = batch.cost
+                self._record(rows, batch)
+                return search.has_ended(batch)
+
+            yield from self._take_turns(round_, search.round_limit(self.max_iter))
+        self._started = True
+
+    def _iterate(self) -> Iterator[None]:
+        exact = EXACT * self.problem.norm2
+
+        def step(rows: Indices, batch: Batch, number: int) -> Flags:
+            last = batch.point, batch.cost
+            gain = self.method.step(batch, number)
+            if (undone := batch.recount(*last)) is not None:
+                gain[undone] = 0
+            self._iterations[rows] += 1
+            ended = {Stop.BUDGET: self._record(rows, batch) >= self.max_iter}
+            if self.tol:
+                ended[Stop.STALLED] = gain < self.tol * batch.cost
+                ended[Stop.EXACT] = batch.cost < exact
+            leaving: Flags = np.logical_or.reduce(list(ended.values()))
+            if leaving.any():
+                for reason, where in ended.items():
+                    self._stop[rows[where]] = _CODES[reason]
+            return leaving
+
+        return self._take_turns(step, self.max_iter)
+
+    def _finish(self) -> Iterator[None]:
+        for rows in self._chunks(np.arange(len(self._stop))):
+            batch = self._all.subset(rows)
+            batch.cost = self._all.cost[rows] = self.problem.true_cost(batch.point)
+            self._record(rows, batch)
+            self._filled = 0
+            yield
+        self._stop[self._stop == _CODES[Stop.INTERRUPTED]] = _CODES[Stop.BUDGET]
+
+    def _take_turns(
+        self, advance: Callable[[Indices, Batch, int], Flags], limit: int
+    ) -> Iterator[None]:
+        """Call `advance` up to `limit` times for each trial, until it says that the trial leaves."""
+        going = np.ones(len(self._stop), dtype=bool)
+        done = 0
+        while done < limit and going.any():
+            chunks = self._chunks(np.flatnonzero(going))
+            # Short turns come first, so that the curves appear early.
+            turn = limit if len(chunks) == 1 else min(max(done, 1), LONGEST_TURN)
+            for rows in chunks:
+                batch = self._all.subset(rows)
+                for count in range(done, min(done + turn, limit)):
+                    leaving = advance(rows, batch, count)
+                    if leaving.any():
+                        self._all.store(rows, batch)
+                        going[rows[leaving]] = False
+                        rows, batch = rows[~leaving], batch.subset(np.flatnonzero(~leaving))
+                    self._advancing = rows, batch
+                    yield
+                    if not rows.size:
+                        break
+                self._all.store(rows, batch)
+                self._advancing = None
+            done += turn
+
+    def _chunks(self, rows: Indices) -> list[Indices]:
+        return np.array_split(rows, -(-len(rows) // self.problem.batch_size(self.rank)))
+
+    def _record(self, rows: Indices, batch: Batch) -> Indices:
+        iterations = self._iterations[rows]
+        self._log[iterations, rows] = batch.cost * self.problem.unit**6
+        return iterations
+
+
+def result_bytes(shape: Sequence[int], rank: int, trials: int, max_iter: int) -> int:
+    """The histories, and the factors both while they are fitted and as they are returned."""
+    return 8 * trials * (int(max_iter) + 32 + 2 * int(rank) * sum(shape))
+
+
+def fit(
+    tensor: ArrayLike,
+    rank: int,
+    *,
+    method: str | Method = "als",
+    search: Search | None = None,
+    trials: int | Sequence[int] | Indices | None = None,
+    seed: int = 0,
+    max_iter: int = 500,
+    tol: float = 1e-10,
+    start: str = "normal",
+    init: Iterable[ArrayLike] | None = None,
+    nonnegative: bool = False,
+) -> Runs:
+    """Fit a CP model from many starts at once. NaN marks a missing entry.
+
+    method       a name in `METHODS`, "mals", or a method's options, such as `LM(damping=10)`
+    search       rounds of the MALS search before the method
+    trials       a count or the trials' numbers; trial i depends on `seed` and i alone
+    max_iter     the budget of iterations, counted rounds included
+    tol          stop when an iteration gains under this share of the cost; 0 never stops early
+    start        a kind in `STARTS`
+    init         starts (A, B, C) instead, each (trials, n, rank); they are not modified
+    nonnegative  keep all factors at 0 or above
+
+    >>> from mals_core import paper_tensor
+    >>> runs = fit(paper_tensor(), 3, method="mals", trials=100)
+    >>> weights, (A, B, C) = runs.best
+    >>> runs.costs.shape, A.shape
+    ((100,), (2, 3))
+    """
+    run = Fit(
+        tensor, rank, method=method, search=search, trials=trials, seed=seed, max_iter=max_iter,
+        tol=tol, start=start, init=init, nonnegative=nonnegative,
+    )  # fmt: skip
+    return drain(run.steps())

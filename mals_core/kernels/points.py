@@ -1,0 +1,110 @@
+"""Algebra on batches of points.
+
+A point is three factors, each indexed (trial, component, row), and is never changed in place:
+other kernels cache by a factor's identity. Memory holds a batch in one of two ways. For tiny
+models the trial is the fastest axis, so that each numpy call runs one long loop over trials.
+Otherwise it is the slowest, and BLAS gets each trial's matrices. Only speed depends on which.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from ..arrays import Array, Flags, Indices
+
+Point: TypeAlias = Sequence[Array]
+TINY = 1e-290
+OTHER_MODES = ((1, 2), (0, 2), (0, 1))
+
+
+def is_interleaved(stack: Array) -> bool:
+    """Whether the trial is the fastest axis in memory."""
+    return stack.strides[0] == 8 and len(stack) > 1
+
+
+def arrange(stack: Array, interleaved: bool) -> Array:
+    if not interleaved:
+        return np.ascontiguousarray(stack)
+    last = stack.ndim - 1
+    return np.ascontiguousarray(stack.transpose(*range(1, last + 1), 0)).transpose(
+        last, *range(last)
+    )
+
+
+def take(stack: Array, rows: Indices) -> Array:
+    return arrange(stack[rows], is_interleaved(stack))
+
+
+def times(left: Array, right: Array) -> Array:
+    """The matrix product of each trial."""
+    product: Array = (
+        np.einsum("tab,tbc->tac", left, right) if is_interleaved(right) else left @ right
+    )
+    return product
+
+
+def cross(left: Array, right: Array) -> Array:
+    """Inner products between the components of two factors: the Gram matrix if they are one."""
+    return times(left, right.swapaxes(1, 2))
+
+
+def dot(left: Array, right: Array) -> Array:
+    """One inner product a trial."""
+    products: Array = np.einsum("tab,tab->t", left, right)
+    return products
+
+
+def diagonal(grams: Array) -> Array:
+    """A writable view of the diagonal over axes 1 and 2."""
+    view: Array = np.einsum("trr...->tr...", grams)
+    return view
+
+
+def component_norms(factor: Array) -> Array:
+    norms: Array = np.sqrt(np.einsum("trn,trn->tr", factor, factor))
+    return norms
+
+
+def khatri_rao(first: Array, second: Array) -> Array:
+    return (first[..., None] * second[:, :, None]).reshape(*first.shape[:2], -1)
+
+
+def per_trial(values: Array) -> Array:
+    return values[:, None, None]
+
+
+def moved(point: Point, direction: Point, step: Array) -> Point:
+    return [p + per_trial(step) * d for p, d in zip(point, direction, strict=True)]
+
+
+def difference(end: Point, start: Point) -> Point:
+    return [e - s for e, s in zip(end, start, strict=True)]
+
+
+def chosen(where: Flags, yes: Point, no: Point) -> Point:
+    if where.all():
+        return yes
+    if not where.any():
+        return no
+    return [np.where(where[:, None, None], y, n) for y, n in zip(yes, no, strict=True)]
+
+
+def balanced(point: Point) -> Point:
+    """The same models, with each component's norm shared equally among its three factors."""
+    norms = [component_norms(factor) for factor in point]
+    share = np.cbrt(norms[0] * norms[1] * norms[2])
+    return [
+        factor * np.divide(share, norm, out=np.ones_like(norm), where=share > 0)[..., None]
+        for factor, norm in zip(point, norms, strict=True)
+    ]
+
+
+def join(point: Iterable[Array]) -> Array:
+    """The three factors side by side, for methods that treat a point as one vector."""
+    return np.concatenate(list(point), axis=2)
+
+
+def split(joined: Array, shape: Sequence[int]) -> Point:
+    first, second = shape[0], shape[0] + shape[1]
+    return [joined[:, :, :first], joined[:, :, first:second], joined[:, :, second:]]

@@ -1,0 +1,35 @@
+"""Frozen dataclasses whose fields carry their help and range, so that the app can offer them."""
+
+import math
+from dataclasses import dataclass, field, fields
+from typing import TypeVar
+
+from .limits import InputError, number, whole_number
+
+T = TypeVar("T", bool, int, float, str)
+
+
+def option(
+    default: T, help: str, low: float = 0, high: float = math.inf, choices: tuple[str, ...] = ()
+) -> T:
+    metadata = {"help": help, "low": low, "high": high, "choices": choices}
+    return field(default=default, metadata=metadata)
+
+
+def choice(name: str, value: object, choices: tuple[object, ...]) -> None:
+    if value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+
+
+@dataclass(frozen=True)
+class Options:
+    def __post_init__(self) -> None:
+        for entry in fields(self):
+            value, meta = getattr(self, entry.name), entry.metadata
+            if not meta:
+                continue
+            if isinstance(entry.default, bool | str):
+                choice(entry.name, value, meta["choices"] or (False, True))
+            else:
+                check = whole_number if isinstance(entry.default, int) else number
+                check(entry.name, value, meta["low"], meta["high"])

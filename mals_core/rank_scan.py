@@ -1,0 +1,110 @@
+"""How many components do the data hold?"""
+
+import math
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Array, Indices, as_tensor
+from .decomposition import Decomposition, decompose_steps
+from .diagnostics import CONSISTENT, core_consistency
+from .problem import Problem
+from .randomness import Purpose, generator
+from .steps import drain
+
+HELD_OUT_SHARE = 0.1
+HELD_OUT_STARTS = 3
+FEWEST_HELD_OUT = 10
+MARGIN = 1.05
+
+
+class RankFit(NamedTuple):
+    model: Decomposition
+    error: float  # ‖X − model‖ / ‖X‖
+    held_out_error: float  # the same on hidden entries, for a model that never saw them
+    core_consistency: float
+
+
+@dataclass(frozen=True, eq=False)
+class RankScan:
+    fits: dict[int, RankFit]
+    suggested: int | None
+    reason: str
+
+
+def scan_ranks(
+    tensor: ArrayLike,
+    ranks: Sequence[int] = range(1, 7),
+    *,
+    trials: int = 10,
+    seed: int = 0,
+    nonnegative: bool = False,
+) -> RankScan:
+    """Fit each rank, and suggest one or say why it is unclear.
+
+    Among the ranks with a core consistency of at least 80, the suggestion is the smallest whose
+    held-out error is within 5% of their best.
+    """
+    return drain(scan_steps(tensor, ranks, trials, seed, nonnegative))
+
+
+def scan_steps(
+    tensor: ArrayLike, ranks: Sequence[int], trials: int, seed: int, nonnegative: bool
+) -> Generator[RankScan | None, None, RankScan]:
+    """Yields the scan so far after each rank."""
+    values, _ = as_tensor(tensor)
+    whole = Problem(values, nonnegative)
+    hidden = _held_out(values, seed)
+    truth, training = values[hidden], None
+    if len(truth) >= FEWEST_HELD_OUT and truth.any():
+        rest = values.copy()
+        rest[hidden] = np.nan
+        training = Problem(rest, nonnegative) if np.nan_to_num(rest).any() else None
+        del rest
+    fits: dict[int, RankFit] = {}
+    for rank in sorted(ranks):
+        model = yield from decompose_steps(whole, rank, trials, seed)
+        held_out = math.nan
+        if training:
+            blind = yield from decompose_steps(training, rank, min(trials, HELD_OUT_STARTS), seed)
+            guess = sum(
+                weight * a[hidden[0]] * b[hidden[1]] * c[hidden[2]]
+                for weight, a, b, c in zip(
+                    blind.weights, *(f.T for f in blind.factors), strict=True
+                )
+            )
+            held_out = float(np.linalg.norm(truth - guess) / np.linalg.norm(truth))
+        error = math.sqrt(model.cost / (whole.norm2 * whole.unit**6))
+        fits[rank] = RankFit(model, error, held_out, core_consistency(values, model))
+        yield RankScan(dict(fits), None, "The scan is not finished.")
+    return RankScan(fits, *_suggestion(fits))
+
+
+def _held_out(values: Array, seed: int) -> tuple[Indices, ...]:
+    drawn = generator(seed, Purpose.HOLD_OUT).random(values.shape, dtype=np.float32)
+    return np.nonzero((drawn < HELD_OUT_SHARE) & ~np.isnan(values))
+
+
+def _suggestion(fits: dict[int, RankFit]) -> tuple[int | None, str]:
+    errors = {
+        r: fit.held_out_error for r, fit in fits.items() if fit.core_consistency >= CONSISTENT
+    }
+    if any(math.isnan(fit.held_out_error) for fit in fits.values()):
+        return None, "The tensor has too few entries to hold some out."
+    if not errors:
+        return None, f"No rank has a core consistency of {CONSISTENT:g} or more."
+    # Exact fits differ only by rounding.
+    rank = min(r for r, error in errors.items() if error <= MARGIN * min(errors.values()) + 1e-6)
+    if errors[rank] > 0.95:
+        return None, "No consistent model predicts held-out entries much better than zero does."
+    reason = (
+        f"Of the ranks with a core consistency of at least {CONSISTENT:g} "
+        f"({', '.join(map(str, errors))}), {rank} is the smallest whose held-out error, "
+        f"{errors[rank]:.2%}, is within 5% of their best."
+    )
+    if rank == max(fits):
+        reason += " It is also the highest rank scanned, so a higher one may be better."
+    return rank, reason

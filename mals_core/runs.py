@@ -1,0 +1,107 @@
+"""The result of many trials of one method."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arrays import Array, Indices
+from .model import Model
+
+_ALL = slice(None)
+
+
+class Stop(StrEnum):
+    """Why a trial ended. None is called converged: a plateau can look like any of them."""
+
+    INTERRUPTED = "interrupted"  # the run was looked at before its end
+    EXACT = "exact"  # the cost is below 1e-26‖X‖²
+    STALLED = "no longer improving"  # a minimum, or a flat stretch: try more trials, or "lm"
+    BUDGET = "out of budget"  # raise max_iter
+
+
+class Timing(NamedTuple):
+    """Seconds of computing, for all trials together."""
+
+    starts: float
+    rounds: float
+    steps: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Runs:
+    label: str
+    trials: Indices  # the trials' numbers
+    costs: Array  # the final ‖X − model‖², in the data's units
+    factors: tuple[Array, Array, Array]  # each (trials, n, rank)
+    history: Array  # (trials, iterations + 1) from the start on; a finished trial keeps its cost
+    iterations: Indices  # counted rounds included
+    rounds: Indices
+    stop: NDArray[np.str_]
+    start_costs: Array
+    searched_costs: Array  # where the search ended
+    timing: Timing
+    norm2: float  # ‖X‖², the cost of the zero model
+    paper_angle: float | None  # θ, if X is the paper's tensor
+    free_rounds: bool
+    shared_start: bool
+
+    def __repr__(self) -> str:
+        return (
+            f"<Runs: {len(self.trials):,} trials of {self.label} at rank {self.rank}, "
+            f"lowest cost {self.costs.min():.6g}, {self.seconds:.3g} s>"
+        )
+
+    @property
+    def rank(self) -> int:
+        return int(self.factors[0].shape[2])
+
+    @property
+    def seconds(self) -> float:
+        return sum(self.timing)
+
+    @property
+    def finished(self) -> bool:
+        return not (self.stop == Stop.INTERRUPTED).any()
+
+    @property
+    def reached(self) -> int:
+        """The last iteration of `history`."""
+        return int(self.history.shape[1]) - 1
+
+    @property
+    def explained(self) -> Array:
+        """Each trial's explained variance, as a share."""
+        return 1 - self.costs / self.norm2
+
+    @property
+    def counted_rounds(self) -> Indices:
+        return self.rounds * (not self.free_rounds)
+
+    @property
+    def best(self) -> Model:
+        return self.model(int(self.costs.argmin()))
+
+    def model(self, row: int) -> Model:
+        return Model.of(factor[row] for factor in self.factors)
+
+    def costs_at(self, iteration: int | Indices) -> Array:
+        return self.history[:, np.minimum(iteration, self.reached)]
+
+    def iterations_to(self, threshold: float, within: int | None = None) -> Array:
+        """When each trial first got below the threshold; infinity if it is not there at the end."""
+        below = self.history[:, : None if within is None else within + 1] < threshold
+        return np.where(below[:, -1], below.argmax(axis=1), np.inf)
+
+    def seconds_at(self, iterations: Array, rows: slice = _ALL) -> Array:
+        """Each trial's share of the batch's time up to its given iteration: (..., trials)."""
+        counted = self.counted_rounds
+        round_price = self.timing.rounds / max(1, self.rounds.sum())
+        step_price = self.timing.steps / max(1, (self.iterations - counted).sum())
+        rounds = self.rounds[rows] if self.free_rounds else np.minimum(iterations, counted[rows])
+        steps = np.maximum(iterations - counted[rows], 0)
+        start_price = self.timing.starts / len(self.trials)
+        seconds: Array = start_price + rounds * round_price + steps * step_price
+        return seconds

@@ -1,0 +1,93 @@
+import math
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import mals_core as mc
+from mals_core import statistics
+from mals_core.summaries import cost_histogram
+from tests import naive
+
+
+def pair(tensor, rank, methods=("als", "mals"), **settings):
+    return [mc.fit(tensor, rank, method=method, **settings) for method in methods]
+
+
+@pytest.mark.parametrize(("wins", "losses"), [(0, 1), (3, 9), (50, 50), (5100, 4900), (400, 2)])
+def test_the_test_and_the_interval_are_scipys(wins, losses):
+    theirs = stats.binomtest(wins, wins + losses)
+    assert statistics.sign_test(wins, losses) == pytest.approx(theirs.pvalue, rel=1e-7)
+    ours = statistics.rate(np.arange(wins + losses) < wins)
+    assert ours[1:] == pytest.approx(tuple(theirs.proportion_ci(method="wilson")))
+
+
+def test_intervals_cover_the_truth_19_times_in_20():
+    rng = np.random.default_rng(0)
+    differences, efforts = [], []
+    for _ in range(1000):
+        gained, lost, _ = rng.multinomial(200, [0.2, 0.1, 0.7])
+        differences.append(statistics.paired_difference(gained, lost, 200))
+        success = rng.random(200) < 0.25
+        efforts.append(statistics.effort_per_success(np.where(success, 20.0, 100.0), success))
+    assert 0.93 < np.mean([e.low < 0.1 < e.high for e in differences]) < 0.97
+    assert 0.93 < np.mean([e.low < 320 < e.high for e in efforts]) < 0.97
+
+
+@pytest.mark.parametrize(
+    ("degrees", "threshold"), [(3, 1e-3), (30, 1e-3), (1.5, 2.5017e-4), (0, 1e-12)]
+)
+def test_the_threshold_sinks_with_the_plateau(degrees, threshold):
+    runs = pair(mc.paper_tensor(math.radians(degrees)), 3, trials=2, max_iter=2)
+    assert mc.compare(*runs).threshold == pytest.approx(threshold, rel=1e-4)
+
+
+def test_elsewhere_the_threshold_is_just_above_the_best_known_cost():
+    runs = pair(naive.low_rank((5, 5, 5), 2, noise=0.1), 2, trials=5)
+    margin = 1e-8 * runs[0].norm2
+    best = min(r.costs.min() for r in runs)
+    assert mc.compare(*runs).threshold == pytest.approx(1.001 * best + margin)
+    assert mc.compare(*runs, reference=best / 2).threshold == pytest.approx(
+        1.001 * best / 2 + margin
+    )
+
+
+def test_the_winner_is_named_whichever_side_it_is_on():
+    als, mals = pair(mc.paper_tensor(), 3, trials=1000, max_iter=200)
+    assert mc.compare(mals, als).verdict == mc.compare(als, mals).verdict
+    assert mc.compare(als, mals).verdict.startswith("MALS got below 1e-3 in ")
+    assert "no clear difference" in mc.compare(als, als).verdict
+
+
+def test_where_both_succeed_the_verdict_rests_on_iterations():
+    result = mc.compare(*pair(naive.low_rank((8, 8, 8), 1, noise=0.1), 1, trials=100))
+    assert (result.basis, result.winner) == ("iterations", "ALS")
+    assert "ALS gets there sooner, by a median of" in result.verdict
+
+
+@pytest.mark.parametrize("rank", [2, 3])
+def test_a_shared_start_gets_no_rate(rank):
+    result = mc.compare(*pair(mc.paper_tensor(), rank, trials=30, start="svd"))
+    assert result.baseline.rate is result.p_value is result.winner is None
+    assert "%" not in result.verdict
+
+
+def test_a_stopped_run_is_compared_where_both_have_been():
+    whole = mc.fit(mc.paper_tensor(), 3, trials=200)
+    run = mc.Fit(mc.paper_tensor(), 3, trials=200)
+    next(_ for _ in run.steps() if run.reached == 40)
+    result = mc.compare(whole, run.runs())
+    assert result.verdict.startswith("By iteration 40, ")
+    assert result.baseline.rate == result.challenger.rate != mc.compare(whole, whole).baseline.rate
+
+
+def test_unpaired_runs_are_refused():
+    with pytest.raises(mc.InputError, match="same tensor"):
+        mc.compare(*(mc.fit(mc.paper_tensor(), 3, trials=5, seed=seed) for seed in (0, 1)))
+
+
+def test_the_histogram_counts_zeros_and_splits_at_the_threshold():
+    costs = [np.array([0, 1e-40, 9.9e-4, 1.1e-3, 5]), np.zeros(3)]
+    edges, counts = cost_histogram(costs, 1e-3, 12)
+    assert [c.sum() for c in counts] == [5, 3]
+    assert counts[0][edges[:-1] < -3 - 1e-9].sum() == 3
