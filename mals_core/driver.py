@@ -222,7 +222,7 @@ class Fit:
     def _take_turns(
         self, advance: Callable[[Indices, Batch, int], Flags], limit: int
     ) -> Iterator[None]:
-        """Call `advance` up to `limit` times for each trial, until it says that the trial leaves."""
+        """Call `advance` up to `limit` times for each trial, or until it says that it leaves."""
         going = np.ones(len(self._stop), dtype=bool)
         done = 0
         while done < limit and going.any():

@@ -81,7 +81,7 @@ class Search(Options):
     )
     direction: str = option(
         "toward",
-        "toward steps along Y − P, as the paper's text says; along steps along Y, as its equation does.",
+        "toward: Y − P, as the paper's text says. along: Y itself, as its equation does.",
         choices=("toward", "along"),
     )
     min_gain: float = option(1e-3, "A round that gains under this share of the cost is idle.", 0, 1)

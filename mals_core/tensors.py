@@ -1,4 +1,4 @@
-"""Tensors with known factors. A recipe is a small frozen value that builds the same one anywhere."""
+"""Tensors with known factors. A recipe is a small value that builds the same one anywhere."""
 
 import math
 from abc import ABC, abstractmethod

@@ -69,7 +69,7 @@ class Contraction:
         return result.reshape(trials, rank, length)
 
     def with_mixtures(self, points: Sequence[Point]) -> Array:
-        """⟨X, model⟩ for every way to take each factor from one of the points: (trials, m, m, m)."""
+        """⟨X, model⟩ for each way to take every factor from one of m points: (trials, m, m, m)."""
         trials, rank, _ = points[0][0].shape
         count = len(points)
         first, second = (

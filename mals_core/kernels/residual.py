@@ -18,7 +18,7 @@ TILE_ENTRIES = 2**16  # within a core's cache
 
 
 class Tile(NamedTuple):
-    """Some trials, and a block of the first two axes, seen as a matrix with the third as columns."""
+    """Some trials, and a block of the first two axes, as a matrix with the third as columns."""
 
     trials: slice
     rows: tuple[slice, slice, slice]

@@ -1,0 +1,59 @@
+"""The one form in which arrays leave the readers: float64, with named and labelled axes."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import xarray as xr
+from numpy.typing import ArrayLike
+
+from mals_core import InputError
+from mals_core.arrays import as_real
+from mals_core.limits import check_entries, shape_text
+
+
+class Axis(NamedTuple):
+    name: str = ""
+    labels: ArrayLike | None = None
+
+
+def labelled(values: ArrayLike, axes: Sequence[Axis] = (), **notes: Any) -> xr.DataArray:
+    """An axis without a name is "mode n", and one without labels counts from 1."""
+    array = as_real("The array", values)
+    check_entries(array.shape)
+    if not array.size:
+        raise InputError(f"The array has an empty axis: its shape is {shape_text(array.shape)}.")
+    coords: dict[str, Any] = {}
+    for mode, (name, labels) in enumerate(axes or [Axis()] * array.ndim):
+        name = name or f"mode {mode + 1}"
+        while name in coords:
+            name += "′"
+        given = np.arange(1, array.shape[mode] + 1) if labels is None else np.asarray(labels)
+        is_number = given.dtype.kind in "iuf" and np.isfinite(given).all()
+        coords[name] = given.astype(given.dtype.newbyteorder("=")) if is_number else _texts(given)
+    with np.errstate(invalid="ignore"):
+        return xr.DataArray(np.asarray(array, np.float64), coords, tuple(coords), attrs=notes)
+
+
+def _texts(labels: Any) -> Any:
+    return np.array(
+        [x.decode(errors="replace") if isinstance(x, bytes) else str(x) for x in labels]
+    )
+
+
+def natural_key(text: str) -> tuple[list[str | int], str]:
+    """Sorts sample2 before sample10."""
+    parts = re.split(r"([0-9]{1,18})", text.casefold())
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)], text
+
+
+def likeliest_first(arrays: dict[str, xr.DataArray]) -> dict[str, xr.DataArray]:
+    """Blanks and masks last; then the largest, and among equals the one called X or data."""
+
+    def unlikeliness(name: str) -> tuple[bool, int, bool]:
+        last = re.split(r"[./]", name.casefold())[-1]
+        helper = re.search(r"blank|mask|dark|weight|resid|bnds|bounds", last)
+        return bool(helper), -arrays[name].size, last not in ("x", "data", "tensor")
+
+    return {name: arrays[name] for name in sorted(arrays, key=unlikeliness)}
