@@ -98,6 +98,11 @@ class Comparison:
         return self.baseline, self.challenger
 
     @property
+    def ratio(self) -> Estimate:
+        """The challenger's rate over the baseline's."""
+        return statistics.paired_ratio(self.challenger.successes, self.baseline.successes)
+
+    @property
     def outcomes(self) -> dict[str, Flags]:
         """The trials, grouped by which methods succeeded."""
         first, second = self.baseline.successes, self.challenger.successes

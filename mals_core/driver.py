@@ -175,6 +175,7 @@ class Fit:
     def _search(self) -> Iterator[None]:
         if search := self.search:
             self._started = not search.free  # free rounds come before the history begins
+            yield
 
             def round_(rows: Indices, batch: Batch, number: int) -> Flags:
                 last = batch.point, batch.cost
@@ -188,6 +189,7 @@ class Fit:
 
             yield from self._take_turns(round_, search.round_limit(self.max_iter))
         self._started = True
+        yield
 
     def _iterate(self) -> Iterator[None]:
         exact = EXACT * self.problem.norm2

@@ -117,7 +117,7 @@ class RaceRun:
             return None
         return Standing((first.runs(), second.runs()), self._reference)
 
-    def steps(self) -> Steps[None]:
+    def steps(self) -> Steps[Standing]:
         going = {fit: fit.steps() for fit in self.fits}
         reference: Steps[None] | None = self._find_reference()
         lead = 0.0  # the contenders' seconds, less twice the reference's
@@ -132,6 +132,7 @@ class RaceRun:
                     del going[behind]
                 lead += time.perf_counter() - began
             yield
+        return Standing((self.fits[0].runs(), self.fits[1].runs()), self._reference)
 
     def _find_reference(self) -> Steps[None]:
         self._reference = yield from reference_steps(self.problem, self._rank)

@@ -34,6 +34,15 @@ def paired_difference(gained: int, lost: int, count: int) -> Estimate:
     return Estimate((gained - lost) / count, max(-1.0, middle - spread), min(1.0, middle + spread))
 
 
+def paired_ratio(top: Flags, bottom: Flags) -> Estimate:
+    """The ratio of two rates on the same trials. The interval is the delta method's."""
+    above, below = int(top.sum()), int(bottom.sum())
+    if not above or not below:
+        return Estimate(above / below if below else math.nan, 0.0, math.inf)
+    spread = math.exp(Z * math.sqrt((top != bottom).sum() / (above * below)))
+    return Estimate(above / below, above / below / spread, above / below * spread)
+
+
 def effort_per_success(efforts: Array, successes: Flags) -> Estimate:
     """All effort, the failed trials' too, for each success. The interval is the delta method's."""
     if not successes.any():

@@ -19,7 +19,7 @@ from .tensors import Recipe
 _UNKNOWN = Estimate(math.nan, math.nan, math.nan)
 
 
-def _option_owners(race: Race) -> dict[str, Options]:
+def option_owners(race: Race) -> dict[str, Options]:
     owners: dict[str, Options] = {}
     for contender in race.contenders:
         owners[contender.method.name] = contender.method
@@ -32,7 +32,7 @@ def parameters(race: Race) -> list[str]:
     """What a study of this race can vary."""
     of_data = [name for name in ("theta", "noise") if hasattr(race.data, name)]
     options = [
-        f"{n}.{entry.name}" for n, owner in _option_owners(race).items() for entry in fields(owner)
+        f"{n}.{entry.name}" for n, owner in option_owners(race).items() for entry in fields(owner)
     ]
     return [*of_data, "rank", "max_iter", *options]
 

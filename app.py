@@ -1,0 +1,28 @@
+"""The Streamlit entry: navigation."""
+
+import streamlit as st
+
+from mals_app.ui import chart, frame
+
+PAGES = {
+    "compare": "Compare",
+    "line_search": "Line search",
+    "method": "Method",
+    "tune": "Tune",
+    "model": "Model",
+    "data": "Data",
+}
+
+
+def main() -> None:
+    pages = [
+        st.Page(f"pages/{name}.py", title=title, url_path=name.replace("_", "-"))
+        for name, title in PAGES.items()
+    ]
+    page = st.navigation(pages, position="top")
+    with frame.around(page.title):
+        page.run()
+
+
+# As an App, a link straight to a page still passes through main().
+app = st.App(main, routes=[chart.PLOTLY_ROUTE])

@@ -1,0 +1,172 @@
+"""The tensors that a visitor can work on: built in, or uploaded."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+import mals_core as mc
+from mals_core.arrays import Array
+from mals_core.tensors import Recipe
+
+from .files import TableOptions, read
+from .preparation import Preparation
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+EXAMPLES = {
+    "COVID-19": (
+        "covid19_serology",
+        "Serology of 438 samples: Tan et al. (2021), from Zohar et al. (2020).",
+    ),
+    "IL-2": (
+        "il2_response",
+        "Responses to IL-2 muteins at one time point: Orcutt-Jahns et al. (2021).",
+    ),
+}
+
+
+class Axis(NamedTuple):
+    name: str
+    labels: Any  # an array of numbers or of texts
+
+    @property
+    def is_numeric(self) -> bool:
+        return bool(self.labels.dtype.kind in "iuf")
+
+    def text(self, index: int) -> str:
+        label = self.labels[index]
+        return f"{label:.10g}" if self.is_numeric else str(label)
+
+    def distinct_text(self, index: int) -> str:
+        """With its position if the label occurs twice, so that it can be chosen from a list."""
+        repeated = np.count_nonzero(self.labels == self.labels[index]) > 1
+        return self.text(index) + f" (no. {index + 1})" * bool(repeated)
+
+
+class Overview(NamedTuple):
+    missing: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    data: Recipe | mc.Given
+    axes: tuple[Axis, ...]
+    code: str  # a Python expression for the recipe or the labelled array
+    imports: tuple[str, ...] = ()
+    public: bool = False  # built in and unchanged, so that visitors can share results on it
+    steps: tuple[str, ...] = ()  # what was done to it, in words
+    notes: dict[str, Any] = field(default_factory=dict)  # how it was read
+
+    @staticmethod
+    def of_array(name: str, array: xr.DataArray, code: str, *imports: str) -> Dataset:
+        axes = tuple(Axis(str(dim), array[dim].values) for dim in array.dims)
+        return Dataset(name, mc.Given(array.values), axes, code, imports, notes=dict(array.attrs))
+
+    @staticmethod
+    def of_recipe(name: str, recipe: Recipe) -> Dataset:
+        axes = [Axis(f"mode {m}", np.arange(1, n + 1)) for m, n in enumerate(recipe.shape, 1)]
+        if isinstance(recipe, mc.Fluorescence):
+            spectra = map(Axis, ("emission (nm)", "excitation (nm)"), recipe.wavelengths())
+            axes = [axes[0]._replace(name="sample"), *spectra]
+        return Dataset(name, recipe, tuple(axes), f"mc.{recipe!r}", public=True)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.data.shape
+
+    @cached_property
+    def values(self) -> Array:
+        return self.data.tensor()
+
+    def slice(self, mode: int, index: int) -> Array:
+        matrix: Array = np.moveaxis(self.values, mode, 0)[index]
+        return matrix
+
+    @cached_property
+    def overview(self) -> Overview:
+        flat = self.values.ravel(order="K")
+        return Overview(float(np.isnan(flat).mean()), np.fmin.reduce(flat), np.fmax.reduce(flat))
+
+    @property
+    def truth(self) -> mc.Model | None:
+        return self.data.truth() if isinstance(self.data, Recipe) else None
+
+    def prepared(self, preparation: Preparation) -> Dataset:
+        if preparation == Preparation():
+            return self
+        import xarray as xr
+
+        array = xr.DataArray(self.values, dict(self.axes), [axis.name for axis in self.axes])
+        imports, code = [*self.imports, *preparation.imports], self.code
+        if isinstance(self.data, Recipe):
+            imports.append("from mals_app.datasets import Dataset")
+            code = f"Dataset.of_recipe('', {code}).prepared({preparation.code}).data"
+        else:
+            code = f"{preparation.code}.apply({code})"
+        result = Dataset.of_array(self.name, preparation.apply(array), code, *imports)
+        return replace(result, steps=preparation.describe(self.axes), notes=self.notes)
+
+
+def example(name: str) -> xr.DataArray:
+    """A real tensor that comes with the app. examples/NOTICE has the credits and licences."""
+    path = Path(__file__).parent / "examples" / f"{name}.npz"
+    return read({path.name: path.read_bytes()})["X"]
+
+
+@cache
+def example_dataset(label: str) -> Dataset:
+    name = EXAMPLES[label][0]
+    found = Dataset.of_array(
+        label, example(name), f"example({name!r})", "from mals_app.datasets import example"
+    )
+    return replace(found, public=True)
+
+
+class Refusal(NamedTuple):
+    """An upload that could not be read, with what is needed to try its tables again."""
+
+    message: str
+    tables: dict[str, bytes]
+    options: TableOptions
+    columns: list[str]
+
+
+@dataclass(eq=False)
+class Upload:
+    """The arrays of one upload, and which of them is in use."""
+
+    datasets: dict[str, Dataset]
+    chosen: str
+    tables: dict[str, bytes]  # kept for tables alone, which can be read again with other options
+    options: TableOptions
+
+    @staticmethod
+    def of(files: dict[str, bytes], options: TableOptions) -> Upload:
+        arrays = read(files, options)
+        call = f"read({{name: Path(name).read_bytes() for name in {list(files)!r}}}"
+        call += ")" if options == TableOptions() else f", {options!r})"
+        imports = (
+            "from pathlib import Path",
+            f"from mals_app.files import {'TableOptions, ' * (options != TableOptions())}read",
+        )
+        title = next(iter(files)) if len(files) == 1 else f"{len(files)} files"
+        datasets = {
+            key: Dataset.of_array(
+                title if len(arrays) == 1 else f"{title}: {key}",
+                array,
+                f"{call}[{key!r}]",
+                *imports,
+            )
+            for key, array in arrays.items()
+        }
+        has_tables = any(dataset.notes for dataset in datasets.values())
+        return Upload(datasets, next(iter(datasets)), files if has_tables else {}, options)

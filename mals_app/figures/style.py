@@ -1,0 +1,156 @@
+"""Colours, axes and layout, alike in every figure and readable in light and dark."""
+
+import math
+from typing import Any, TypeAlias
+
+import numpy as np
+
+import mals_core as mc
+
+from ..datasets import Axis
+from ..escaping import for_html
+
+Figure: TypeAlias = dict[str, Any]
+
+INK = "#31333e"  # the chart component swaps this for the theme's text colour
+GREY, GRID = "#8a8f98", "rgba(138,143,152,0.2)"
+# Okabe and Ito's colour-blind-safe palette, with a violet and a brown for its yellow and black.
+PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#56B4E9", "#E69F00", "#8E6FE0", "#999999", "#A6761D"]  # fmt: skip
+COMPONENTS = [
+    "#009E73",
+    "#CC79A7",
+    "#E69F00",
+    "#56B4E9",
+    "#8E6FE0",
+    "#D55E00",
+    "#0072B2",
+    "#999999",
+]
+_LABELS = list(dict.fromkeys(["ALS", "MALS", *(kind.label for kind in mc.METHODS.values())]))
+DIVERGING = [[0, "#0072B2"], [0.5, "rgba(200,200,200,0.25)"], [1, "#D55E00"]]
+
+
+def colour(label: str, opacity: float = 1) -> str:
+    """A method's own colour. Methods other than ALS share the last one when a search precedes."""
+    code = PALETTE[_LABELS.index(label) % len(PALETTE) if label in _LABELS else -1]
+    return "rgba({},{},{},{})".format(*bytes.fromhex(code[1:]), opacity)
+
+
+def component_colour(index: int) -> str:
+    return COMPONENTS[index % len(COMPONENTS)]
+
+
+def axis(title: str = "", **settings: Any) -> dict[str, Any]:
+    return {
+        "title": {"text": title, "standoff": 8},
+        "gridcolor": GRID,
+        "linecolor": GREY,
+        "zeroline": False,
+        "automargin": True,
+        "exponentformat": "e",
+    } | settings
+
+
+def log_axis(
+    title: str, low: float | None = None, high: float | None = None, **settings: Any
+) -> dict[str, Any]:
+    span = {"range": [math.log10(low), math.log10(high)]} if low and high else {}
+    return axis(title, type="log", minorloglabels="complete", **span, **settings)
+
+
+def positions(data_axis: Axis) -> Any:
+    """Where an axis's slices are drawn: at their labels if those are numbers in order."""
+    if data_axis.is_numeric:
+        steps = np.diff(data_axis.labels.astype(float))
+        if (steps > 0).all() or (steps < 0).all():
+            return data_axis.labels
+    return np.arange(len(data_axis.labels))
+
+
+def labelled_axis(data_axis: Axis, most_ticks: int = 14, **settings: Any) -> dict[str, Any]:
+    places = positions(data_axis)
+    if places is not data_axis.labels or len(places) <= 8:
+        shown = range(0, len(places), -(-len(places) // most_ticks))
+        settings["tickvals"] = places[list(shown)].tolist()
+        settings["ticktext"] = [for_html(_shortened(data_axis.text(index))) for index in shown]
+    return axis(for_html(_shortened(data_axis.name, 40)), **settings)
+
+
+def _shortened(text: str, longest: int = 18) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def figure(traces: list[dict[str, Any]], zoom_key: object = "", **layout: Any) -> Figure:
+    """The user's zoom is kept for as long as `zoom_key` stays the same."""
+    return {
+        "data": [{"type": "scatter"} | trace for trace in traces],
+        "layout": {
+            "font": {"color": INK, "size": 14},
+            "paper_bgcolor": "rgba(0,0,0,0)",
+            "plot_bgcolor": "rgba(0,0,0,0)",
+            "margin": {"l": 56, "r": 12, "t": 34, "b": 44},
+            "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+            "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": GREY, "activecolor": INK},
+            "hovermode": "closest",
+            "uirevision": str(zoom_key) or "kept",
+        }
+        | layout,
+    }
+
+
+def line(
+    x: Any, y: Any, name: str, shade: str, width: float = 2.5, dash: str = "solid", **settings: Any
+) -> dict[str, Any]:
+    stroke = {"color": shade, "width": width, "dash": dash}
+    return {"x": x, "y": y, "name": name, "mode": "lines", "line": stroke} | settings
+
+
+def band(x: Any, low: Any, high: Any, shade: str, **settings: Any) -> dict[str, Any]:
+    outline = line(np.concatenate([x, x[::-1]]), np.concatenate([low, high[::-1]]), "", shade, 0)
+    filling = {"fill": "toself", "fillcolor": shade, "hoverinfo": "skip", "showlegend": False}
+    return outline | filling | settings
+
+
+def markers(
+    x: Any, y: Any, name: str, shade: str, symbol: str = "circle", size: int = 11, **settings: Any
+) -> dict[str, Any]:
+    marker = {"color": shade, "symbol": symbol, "size": size, "line": {"color": shade, "width": 2}}
+    return {"x": x, "y": y, "name": name, "mode": "markers", "marker": marker} | settings
+
+
+def rule(value: float, text: str = "", upright: bool = False, on: str = "") -> dict[str, Any]:
+    """A labelled reference line across a plot. `on` is the number of a subplot's axes."""
+    along, across = ("y", "x") if upright else ("x", "y")
+    label = {"text": text, "textposition": "end", "textangle": 0, "padding": 3}
+    anchors = ("left", "top") if upright else ("right", "bottom")
+    return {
+        "type": "line",
+        f"{along}ref": f"{along}{on} domain",
+        f"{along}0": 0,
+        f"{along}1": 1,
+        f"{across}ref": f"{across}{on}",
+        f"{across}0": float(value),
+        f"{across}1": float(value),
+        "line": {"color": GREY, "width": 1.5, "dash": "dash"},
+        "label": label | {"xanchor": anchors[0], "yanchor": anchors[1], "font": {"color": INK}},
+    }
+
+
+def panel_title(text: str, on: int) -> dict[str, Any]:
+    suffix = "" if on == 1 else on
+    place = {"xref": f"x{suffix} domain", "yref": f"y{suffix} domain", "x": 0.5, "y": 1}
+    return {"text": text, "showarrow": False, "yanchor": "bottom", **place}
+
+
+def domains(count: int, gap: float) -> list[list[float]]:
+    width = (1 - gap * (count - 1)) / count
+    return [
+        [place * (width + gap), min(1, place * (width + gap) + width)] for place in range(count)
+    ]
+
+
+def waiting(text: str = "Computing…") -> Figure:
+    note = {"text": text, "showarrow": False, "xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5}
+    return figure(
+        [], "waiting", xaxis={"visible": False}, yaxis={"visible": False}, annotations=[note]
+    )

@@ -1,0 +1,46 @@
+"""Rows and files into the bytes of a download."""
+
+import csv
+import io
+import zipfile
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+
+def csv_text(rows: Iterable[Iterable[Any]]) -> str:
+    """For numbers and the app's own words. Users' text goes into a workbook, where it has a type."""
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue()
+
+
+def zipped(files: Mapping[str, str | Iterable[str]]) -> bytes:
+    """A file may come in pieces, so that a large one is never held whole."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, content in files.items():
+            with archive.open(name, "w") as member:
+                for piece in [content] if isinstance(content, str) else content:
+                    member.write(piece.encode())
+    return buffer.getvalue()
+
+
+def workbook(sheets: Mapping[str, Iterable[Iterable[Any]]]) -> bytes:
+    """Text stays text, even if it looks like a formula."""
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+
+    book = Workbook(write_only=True)
+
+    def text_cell(sheet: Any, text: str) -> Any:
+        cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", text))
+        cell.data_type, cell.quotePrefix = "s", True
+        return cell
+
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append([text_cell(sheet, v) if isinstance(v, str) else v for v in row])
+    buffer = io.BytesIO()
+    book.save(buffer)
+    return buffer.getvalue()

@@ -1,0 +1,129 @@
+"""Results put into words and table rows."""
+
+import numpy as np
+
+import mals_core as mc
+from mals_core.comparison import cost_text, share_text
+from mals_core.diagnostics import CONSISTENT, DEGENERATE
+from mals_core.statistics import Estimate
+
+from .datasets import Dataset
+
+DIRECTIONS = {"toward": "toward Y (Y − P)", "along": "along Y"}
+
+
+def rate_text(rate: Estimate | None) -> str:
+    return f"{rate.value:.1%} ({rate.low:.1%} to {rate.high:.1%})" if rate else "no rate"
+
+
+def settings_text(dataset: Dataset, race: mc.Race) -> str:
+    """Enough to tell a pinned result from the next one."""
+    parts = [dataset.name, f"rank {race.rank}", f"budget {race.max_iter}", f"seed {race.seed}"]
+    if (theta := getattr(race.data, "theta", None)) is not None:
+        parts.insert(1, f"θ = {np.degrees(theta):g}°")
+    usual, search = mc.Search(), race.challenger.search or race.baseline.search
+    parts += [f"{k} {v}" for k, v in vars(search or usual).items() if v != getattr(usual, k)]
+    return ", ".join([*parts, *["non-negative"] * race.nonnegative, *dataset.steps])
+
+
+def race_notes(race: mc.Race, runs: tuple[mc.Runs, mc.Runs]) -> list[str]:
+    """What the verdict must not be read without."""
+    notes = []
+    for contender, run in zip(race.contenders, runs, strict=True):
+        if search := contender.search:
+            explained = 1 - float(np.median(run.searched_costs)) / run.norm2
+            amount = f"{explained:.1%}" if explained >= 0.0005 else "nothing"
+            notes = [
+                f"The search steps {DIRECTIONS[search.direction]}. Its {np.median(run.rounds):g} "
+                f"{'free' if search.free else 'counted'} rounds alone explained {amount} of the data (medians)."
+            ]
+    best = max(float(run.explained.max()) for run in runs)
+    return [*notes, f"The best trial explains {best:.3%}."]
+
+
+def race_table(runs: tuple[mc.Runs, mc.Runs], result: mc.Comparison) -> list[dict[str, str]]:
+    def finite(value: float | None, form: str) -> str:
+        return format(value, form) if value is not None and np.isfinite(value) else "–"
+
+    return [
+        {
+            "Method": score.label,
+            "Success (95% interval)": rate_text(score.rate),
+            "Median iterations to success": finite(score.median_iterations, ",g"),
+            "Seconds": f"{score.seconds:.3g}",
+            "Seconds per success": finite(score.rate and score.seconds_per_success.value, ".2g"),
+            "Lowest cost": cost_text(score.costs.min()),
+            "Why trials stopped": ", ".join(
+                f"{share_text(count / len(run.stop))} {reason}"
+                for reason, count in zip(*np.unique(run.stop, return_counts=True), strict=True)
+            ).replace("interrupted", "not finished"),
+        }
+        for run, score in zip(runs, result.scores, strict=True)
+    ]
+
+
+def model_findings(
+    model: mc.Decomposition, consistency: float, truth: mc.Model | None
+) -> list[tuple[str, str, str]]:
+    """For each diagnostic: its name, its value, and what that means for this fit."""
+    starts, cosine = len(model.matches), mc.degeneracy(model)
+    left = f"{1 - model.explained:.3%} of the sum of squares is left."
+    if model.stop == mc.Stop.BUDGET:
+        left += " The fit was still creeping down when its budget ended."
+    findings = [
+        (
+            "Explained variance",
+            f"{model.explained:.3%}",
+            "The fit is exact." if model.explained > 1 - 1e-15 else left,
+        ),
+        (
+            "Core consistency",
+            f"{consistency:,.2f}" if consistency > -1e4 else "far below 0",
+            _consistency(consistency, model.rank),
+        ),
+        ("Starts that agree", f"{model.agreed} of {starts}", _agreement(model)),
+        (
+            "Lowest triple cosine",
+            f"{cosine + 0.0:.2f}".replace("-0.00", "0.00"),
+            _degeneracy(cosine),
+        ),
+    ]
+    if truth:
+        match = mc.factor_match(model, truth)
+        meaning = (
+            "The true components were found."
+            if match >= 0.95
+            else "These are not the true components."
+        )
+        if truth.rank != model.rank:
+            meaning = (
+                f"Over the best {min(truth.rank, model.rank)} pairs; the true rank is {truth.rank}."
+            )
+        findings.append(("Match with the truth", f"{match:.3f}", meaning))
+    return findings
+
+
+def _consistency(value: float, rank: int) -> str:
+    if rank == 1:
+        return "One component always scores 100."
+    if value >= CONSISTENT:
+        return "The components do not need to interact: the model suits the data."
+    return "The components interact, which suggests too many, or data that are not trilinear."
+
+
+def _agreement(model: mc.Decomposition) -> str:
+    if len(model.matches) == 1:
+        return "One start cannot confirm itself."
+    second = np.sort(model.matches)[-2]
+    if model.agreed == 1:
+        return f"No other start found these components (best factor match {second:.2f}): do not rely on them."
+    rest = "" if model.agreed == len(model.matches) else " The others ended elsewhere."
+    return f"They found the same components, with a factor match of 0.95 or more.{rest}"
+
+
+def _degeneracy(cosine: float) -> str:
+    if cosine < DEGENERATE:
+        return (
+            "Degenerate: two components largely cancel. Try a lower rank, or non-negative factors."
+        )
+    return "No degeneracy: that begins below −0.85."

@@ -1,0 +1,59 @@
+// Draws with Plotly.react, so that a live update neither flickers nor loses the zoom.
+let loading;
+
+function loadPlotly(path) {
+  loading ??= new Promise((resolve, reject) => {
+    const script = document.createElement("script");
+    script.src = path;
+    script.onload = () => resolve(window.Plotly);
+    script.onerror = (error) => {
+      loading = undefined;
+      reject(error);
+    };
+    document.head.append(script);
+  });
+  return loading;
+}
+
+function mount(parent) {
+  const plot = parent.appendChild(document.createElement("div"));
+  plot.className = "mals-chart";
+  plot.setAttribute("role", "figure");
+  plot.resizes = new ResizeObserver(() => {
+    if (plot.data && plot.offsetWidth !== plot._fullLayout.width) window.Plotly.Plots.resize(plot);
+  });
+  plot.resizes.observe(plot);
+  return plot;
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  const plot = parentElement.querySelector(".mals-chart") ?? mount(parentElement);
+  plot.setAttribute("aria-label", data.title);
+  plot.style.height = `${data.height}px`;
+  plot.wanted = data;
+
+  loadPlotly(data.plotly).then(async (Plotly) => {
+    if (plot.wanted !== data || !plot.isConnected) return; // a newer update has come
+    const style = getComputedStyle(plot);
+    const ink = style.getPropertyValue("--st-text-color").trim();
+    if (plot.shown === ink + data.figure) return;
+    plot.shown = ink + data.figure;
+    const figure = JSON.parse(data.figure.replaceAll(`color":"${data.ink}"`, `color":"${ink}"`));
+    figure.layout.font.family = style.fontFamily;
+    await Plotly.react(plot, figure.data, figure.layout, {
+      displaylogo: false,
+      modeBarButtons: [["zoom2d", "pan2d", "resetScale2d", "toImage"]],
+      toImageButtonOptions: { filename: data.title, scale: 2 },
+    });
+    plot.removeAllListeners("plotly_click");
+    plot.on("plotly_click", ({ points }) => {
+      const point = points.find((p) => p.customdata !== undefined);
+      if (data.clickable && point) setTriggerValue("clicked", point.customdata);
+    });
+  });
+
+  return () => {
+    plot.resizes.disconnect();
+    window.Plotly?.purge(plot);
+  };
+}

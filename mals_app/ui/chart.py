@@ -1,0 +1,66 @@
+"""Plotly charts that update in place. `st.plotly_chart` is remounted whenever its data change."""
+
+import base64
+import gzip
+import json
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import streamlit as st
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from ..figures.style import INK, Figure
+
+_PLOTLY_PATH = f"mals/plotly-{version('plotly')}.js"
+
+
+@cache
+def _plotly_js() -> bytes:
+    from plotly.offline import get_plotlyjs
+
+    return gzip.compress(get_plotlyjs().encode(), compresslevel=1)
+
+
+def _serve_plotly(_: Request) -> Response:
+    headers = {"Content-Encoding": "gzip", "Cache-Control": "max-age=31536000, immutable"}
+    return Response(_plotly_js(), headers=headers, media_type="text/javascript")
+
+
+PLOTLY_ROUTE = Route(f"/{_PLOTLY_PATH}", _serve_plotly)
+
+
+@st.cache_resource(show_spinner=False)
+def _component() -> Any:
+    script = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+    return st.components.v2.component("mals_chart", js=script, isolate_styles=False)
+
+
+def _encoded(value: Any) -> Any:
+    """Arrays in plotly.js's binary form, which is compact and keeps NaN as a gap."""
+    if not isinstance(value, np.ndarray) or value.dtype.kind not in "iuf" or not value.size:
+        return value.tolist()
+    sizes = np.abs(value[np.isfinite(value) & (value != 0)])
+    is_short = value.size > 1000 and sizes.min(initial=1) > 1e-36 and sizes.max(initial=1) < 1e36
+    kind = "f4" if is_short else "f8"
+    data = base64.b64encode(value.astype(f"<{kind}").tobytes()).decode()
+    return {"dtype": kind, "bdata": data, "shape": ",".join(map(str, value.shape))}
+
+
+def show(figure: Figure, title: str, height: int = 380, clickable: bool = False) -> Any:
+    """Draw a figure, and give the custom data of a point that was just clicked."""
+    data = {
+        "figure": json.dumps(figure, default=_encoded, separators=(",", ":")),
+        "title": title,
+        "height": height,
+        "clickable": clickable,
+        "plotly": _PLOTLY_PATH,
+        "ink": INK,
+    }
+    return _component()(
+        data=data, key=f"chart {title}", height=height, on_clicked_change=lambda: None
+    ).clicked

@@ -1,0 +1,66 @@
+"""What surrounds every page: its style, the sidebar, and the handling of bad input."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+import streamlit as st
+
+from mals_core import InputError
+
+from . import sidebar
+from .session import Setup, apply_changes, visitor
+from .widgets import problem
+
+_STYLE = """<style>
+[data-testid="stMainBlockContainer"] { padding: 4.2rem min(2.5rem, 4vw) 4rem; max-width: 110rem; }
+[data-testid="stSidebarHeader"] { height: 2.2rem; margin: 0.7rem 0 0.3rem; }
+[data-testid="stSidebarHeader"]::before { content: "MALS Explorer";
+  font-size: 1.25rem; font-weight: 700; white-space: nowrap; }
+[data-testid="stFileUploaderDropzoneInstructions"] { display: none; } /* it rounds 512 MB to 1GB */
+[data-testid="stSidebarUserContent"] [data-testid="stVerticalBlock"] { gap: 0.7rem; }
+[data-stale="true"]:has(.mals-chart) { opacity: 1 !important; }
+[data-testid="stStatusWidget"]:has([data-testid="stStatusWidgetRunningIcon"]) { display: none; }
+[data-testid="stCaptionContainer"] { opacity: 0.8; }
+.mals-headline { font-size: 1.4rem; font-weight: 600; line-height: 1.3; min-height: 1.3em; margin: 0; }
+.mals-problem { padding: 0.7rem 1rem; border-radius: 0.5rem; overflow-wrap: anywhere;
+  background: rgba(213, 60, 50, 0.14); border-left: 4px solid rgb(213, 60, 50); }
+.mals-table { overflow-x: auto; }
+.mals-table table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
+.mals-table :is(td, th) { text-align: left; padding: 0.3rem 0.9rem 0.3rem 0;
+  border-bottom: 1px solid rgba(138, 143, 152, 0.3); }
+.mals-table th { font-size: 0.9rem; font-weight: 600; }
+.katex-display { overflow-x: auto; overflow-y: hidden; }
+</style>"""
+
+# Not in the session state, where it would hold the tensor after the visitor has left.
+_setup: ContextVar[Setup | InputError] = ContextVar("setup")
+
+
+@contextmanager
+def around(title: str) -> Iterator[None]:
+    st.set_page_config(f"{title} · MALS Explorer", ":material/deployed_code:", layout="wide")
+    st.html(_STYLE)
+    apply_changes()
+    try:
+        with st.sidebar:
+            chosen = sidebar.draw()
+        visitor().settle_on(chosen.race, chosen.race.data)
+        _setup.set(chosen)
+    except InputError as error:
+        visitor().settle_on(None, None)
+        _setup.set(error)
+    try:
+        yield
+    except InputError as error:
+        problem(str(error))
+
+
+def setup(any_ways: bool = False) -> Setup:
+    """The sidebar's choices. Raises InputError, which `around` shows, if they cannot be used."""
+    chosen = _setup.get()
+    if isinstance(chosen, InputError):
+        raise chosen
+    if (ways := len(chosen.dataset.shape)) != 3 and not any_ways:
+        raise InputError(f"This array has {ways} ways. Reduce it to three on the Data page.")
+    return chosen

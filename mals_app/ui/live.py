@@ -1,0 +1,67 @@
+"""Parts of a page that follow a running job."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from ..work.pool import POOL, Order
+from ..work.visitor import Watch
+from .session import visitor
+from .widgets import problem
+
+T = TypeVar("T")
+
+INTERVAL = 0.2
+FIRST_WAIT = 0.08
+
+
+def start(slot: str, order: Order[T], tensor: Hashable = None, wait: bool = True) -> Watch[T]:
+    """Begin or rejoin a job. A moment's wait for its first result spares an empty frame."""
+    watch = visitor().watch(slot, order, tensor)
+    if wait and POOL.jobs() <= 3:
+        watch.wait(FIRST_WAIT)
+    return watch
+
+
+def follow(draw: Callable[[], None], *watches: Watch[Any], interval: float = INTERVAL) -> None:
+    """Draw now, and again while any of the jobs runs: less often when the server is busy."""
+    running = [watch for watch in watches if watch.running]
+
+    def redraw() -> None:
+        if not all(watch.running for watch in running):
+            st.rerun()  # only a full run can end the polling
+        draw()
+
+    every = interval * min(max(1, POOL.jobs() / 3), 8) if running else None
+    st.fragment(redraw, run_every=every)()
+
+
+def status(slot: str, watch: Watch[Any], done: str = "Done") -> None:
+    """A progress bar with Stop, or how the job ended."""
+    if watch.error:
+        problem(watch.error)
+        return
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        text = _progress_text(watch) if watch.running else "Stopped" if watch.stopped else done
+        st.progress(min(1.0, watch.latest.progress or 0.0), text)
+        if watch.stopped:
+            if st.button("Run again", key=f"again {slot}"):
+                visitor().drop(slot)
+                st.rerun()
+        elif st.button("Stop", key=f"stop {slot}", disabled=not watch.running):
+            watch.stop()
+            st.rerun()
+
+
+def _progress_text(watch: Watch[Any]) -> str:
+    text = "Running"
+    if left := watch.seconds_left:
+        text += (
+            f", at most {left / 60:.0f} min left"
+            if left > 100
+            else f", at most {left + 0.5:.0f} s left"
+        )
+    if (others := POOL.jobs(watch.order.heavy) - 1) > 1:
+        text += f", taking turns with {others} other runs"
+    return text

@@ -1,0 +1,54 @@
+"""The visitor behind the running script."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import streamlit as st
+
+import mals_core as mc
+
+from ..datasets import Dataset
+from ..work.visitor import Visitor
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The sidebar's choices, which every page shares."""
+
+    source: Dataset  # as it was read
+    dataset: Dataset  # as it is fitted
+    race: mc.Race
+    search: mc.Search  # the search's options, also when neither contender has one
+    threshold: float | None
+
+    @property
+    def searching_race(self) -> mc.Race:
+        """The race, if a contender searches; otherwise ALS against MALS."""
+        if any(contender.search for contender in self.race.contenders):
+            return self.race
+        return replace(
+            self.race, baseline=mc.Contender(), challenger=mc.Contender(search=self.search)
+        )
+
+
+@st.cache_resource(scope="session", show_spinner=False, on_release=Visitor.disconnect)
+def _connection(_visitor: Visitor) -> Visitor:
+    """Streamlit releases this when the tab disconnects, while the session state lives on."""
+    _visitor.connect()
+    return _visitor
+
+
+def visitor() -> Visitor:
+    if "visitor" not in st.session_state:
+        st.session_state.visitor = Visitor()
+    return _connection(st.session_state.visitor)
+
+
+def open_page(name: str, **settings: Any) -> None:
+    """Go to a page with some settings changed. Widgets can only be set before they are drawn."""
+    st.session_state.changes = settings
+    st.switch_page(f"pages/{name}.py")
+
+
+def apply_changes() -> None:
+    st.session_state.update(st.session_state.pop("changes", {}))

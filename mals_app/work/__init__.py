@@ -1,0 +1,3 @@
+"""Computing in the background: a shared pool, each visitor's jobs, and what the jobs are."""
+
+DASK_VARIABLE = "MALS_DASK_SCHEDULER"

@@ -1,0 +1,180 @@
+"""What the pages ask the pool to compute."""
+
+import math
+import os
+from collections.abc import Callable, Generator, Hashable, Iterable
+from concurrent.futures import Executor
+from dataclasses import replace
+from functools import cache, lru_cache, partial
+from typing import Any, NamedTuple, TypeVar
+
+import mals_core as mc
+from mals_core.decomposition import decompose_steps
+from mals_core.diagnostics import SliceInfluence
+from mals_core.limits import MAX_VISITOR_BYTES, check_memory
+from mals_core.problem import Problem
+from mals_core.race import RaceRun, Standing
+from mals_core.rank_scan import scan_steps
+from mals_core.replaying import Trajectory, replay_steps, trajectory_steps
+from mals_core.steps import Steps
+from mals_core.summaries import Curves
+from mals_core.tuning import study_steps
+
+from ..datasets import Dataset
+from . import DASK_VARIABLE
+from .pool import Order, Partial, Work
+
+T = TypeVar("T")
+
+HEAVY_WORK = 10**6  # entries times rank: from here on, one step can outlast a turn
+
+
+def _order(dataset: Dataset, rank: int, start: "partial[Work[T]]", size: int = 2**20) -> Order[T]:
+    heavy = math.prod(dataset.shape) * rank > HEAVY_WORK or rank > 20
+    return Order((start.func, start.args), start, heavy, dataset.public, size)
+
+
+class RaceView:
+    """A race so far, with its summaries for the thresholds that were last asked about."""
+
+    def __init__(self, standing: Standing, budget: int) -> None:
+        self.runs = standing.runs
+        self.summary = lru_cache(2)(partial(_summary, standing, budget))
+
+
+def _summary(
+    standing: Standing, budget: int, threshold: float | None
+) -> tuple[mc.Comparison, list[Curves]]:
+    found = standing.compare(threshold)
+    span = found.iteration if found.finished else budget
+    return found, [
+        Curves.of(runs, found.threshold, found.iteration, span) for runs in standing.runs
+    ]
+
+
+def race(dataset: Dataset, settings: mc.Race) -> Order[RaceView]:
+    return _order(dataset, settings.rank, partial(_race, settings), 2 * settings.run_bytes)
+
+
+def _race(settings: mc.Race) -> Work[RaceView]:
+    check_memory(2 * settings.run_bytes, MAX_VISITOR_BYTES)
+    run = RaceRun(settings)
+
+    def look() -> Partial[RaceView]:
+        standing = run.standing()
+        return Partial(standing and RaceView(standing, settings.max_iter), run.progress)
+
+    for _ in run.steps():
+        yield look
+    view = look().value
+    assert view
+    return view
+
+
+class Close(NamedTuple):
+    """One trial, looked at closely."""
+
+    rounds: list[mc.ReplayedRound]
+    trajectories: list[Trajectory]
+
+
+def close_up(dataset: Dataset, settings: mc.Race, trial: int, follow: bool) -> Order[Close]:
+    """The search of whichever contender has one and, to `follow`, both contenders' factors."""
+    return _order(
+        dataset, settings.rank, partial(_close_up, replace(settings, trials=1), trial, follow)
+    )
+
+
+def _close_up(settings: mc.Race, trial: int, follow: bool) -> Work[Close]:
+    problem = settings.problem()
+    searcher = settings.challenger if settings.challenger.search else settings.baseline
+    rounds = yield from replay_steps(
+        problem, settings.rank, trial=trial, **settings.keywords(searcher)
+    )
+    yield lambda: Partial(Close(rounds, []), None)
+    trajectories = []
+    for contender in settings.contenders if follow else ():
+        run = mc.Fit(problem, settings.rank, trials=[trial], **settings.keywords(contender))
+        trajectories.append((yield from trajectory_steps(run)))
+    return Close(rounds, trajectories)
+
+
+class Fitted(NamedTuple):
+    model: mc.Decomposition
+    core_consistency: float
+    influence: list[SliceInfluence]
+
+
+def best_model(dataset: Dataset, settings: mc.Race, starts: int) -> Order[Fitted]:
+    arguments = settings.rank, starts, settings.seed, settings.nonnegative
+    return _order(dataset, settings.rank, partial(_best_model, settings.data, *arguments))
+
+
+def _best_model(data: Any, rank: int, starts: int, seed: int, nonnegative: bool) -> Work[Fitted]:
+    check_memory(mc.Race(data, rank, trials=starts).run_bytes, MAX_VISITOR_BYTES)
+    tensor = data.tensor()
+    model = yield from decompose_steps(Problem(tensor, nonnegative), rank, starts, seed)
+    return Fitted(model, mc.core_consistency(tensor, model), mc.slice_influence(tensor, model))
+
+
+def rank_scan(dataset: Dataset, settings: mc.Race, highest: int, starts: int) -> Order[mc.RankScan]:
+    arguments = highest, starts, settings.seed, settings.nonnegative
+    return _order(dataset, highest, partial(_rank_scan, settings.data, *arguments))
+
+
+def _rank_scan(
+    data: Any, highest: int, starts: int, seed: int, nonnegative: bool
+) -> Work[mc.RankScan]:
+    check_memory(mc.Race(data, highest, trials=starts).run_bytes, MAX_VISITOR_BYTES)
+    steps = scan_steps(data.tensor(), range(1, highest + 1), starts, seed, nonnegative)
+    return _looked_at(steps, lambda scan: Partial(scan, (len(scan.fits) / highest) ** 2))
+
+
+def study(
+    dataset: Dataset, settings: mc.Race, grid: dict[str, tuple[Any, ...]], threshold: float | None
+) -> Order[mc.Study]:
+    work = partial(_study, settings, tuple(grid.items()), threshold)
+    size = 2 * settings.run_bytes * math.prod(map(len, grid.values()))
+    return _order(dataset, max(grid.get("rank", [settings.rank])), work, size)
+
+
+def _study(
+    settings: mc.Race, grid: Iterable[tuple[str, Any]], threshold: float | None
+) -> Work[mc.Study]:
+    def partial_study(so_far: Callable[[], mc.Study]) -> Partial[mc.Study]:
+        found = so_far()
+        return Partial(found, 0.95 * found.progress)
+
+    steps = study_steps(settings, dict(grid), _executor(), threshold, MAX_VISITOR_BYTES)
+    return _looked_at(steps, partial_study)
+
+
+@cache
+def _executor() -> Executor | None:
+    if not (address := os.environ.get(DASK_VARIABLE)):
+        return None
+    from distributed import Client
+
+    try:
+        client = Client(address, timeout=3, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise mc.InputError("The Dask scheduler given at launch does not answer.") from error
+    executor: Executor = client.get_executor(pure=False)
+    return executor
+
+
+def _looked_at(steps: Generator[Any, None, T], partial_of: Callable[[Any], Partial[T]]) -> Work[T]:
+    try:
+        while True:
+            news = next(steps)
+            yield None if news is None else partial(partial_of, news)
+    except StopIteration as end:
+        result: T = end.value
+        return result
+    finally:
+        steps.close()
+
+
+def experiment(function: Callable[..., Steps[T]], *arguments: Hashable) -> Order[T]:
+    """One of the lesson's experiments, which are small and the same for everyone."""
+    return Order((function, arguments), partial(function, *arguments), public=True)

@@ -1,0 +1,167 @@
+"""The server's only computing threads. Jobs are generators, and take short turns.
+
+There are two lanes of one thread each. Small tensors keep the interpreter busy, so more threads
+would only fight over its lock. Large ones keep BLAS busy, and a single step can take seconds; in
+a lane of their own they hold up no small run.
+"""
+
+import logging
+import os
+import threading
+import time
+from collections import OrderedDict, deque
+from collections.abc import Callable, Generator, Hashable
+from dataclasses import dataclass, field
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+from mals_core import InputError
+
+T = TypeVar("T")
+
+TURN = 0.03
+LOOK_INTERVAL = 0.1
+KEPT_BYTES = 128 * 2**20
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Partial(NamedTuple, Generic[T]):
+    value: T | None
+    progress: float | None  # from 0 to 1, if it is known
+
+
+# Work may yield a function that gives its result so far; it is called a few times a second.
+Work: TypeAlias = Generator[Callable[[], Partial[T]] | None, None, T]
+
+
+@dataclass(frozen=True)
+class Order(Generic[T]):
+    """A piece of work to be done. Orders with equal keys have the same result."""
+
+    key: Hashable
+    start: Callable[[], Work[T]] = field(compare=False)
+    heavy: bool = False
+    public: bool = False  # whether visitors may share it: never for an upload
+    result_bytes: int = 2**20
+
+
+class Job(Generic[T]):
+    def __init__(self, order: Order[T]) -> None:
+        self.order = order
+        self.latest: Partial[T] = Partial(None, None)
+        self.error: str | None = None
+        self.watchers = 0
+        self.began = time.monotonic()
+        self.has_news = threading.Event()  # there is something to show
+        self.ended = threading.Event()
+        self._work: Work[T] | None = None
+        self._look: Callable[[], Partial[T]] | None = None
+        self._next_look = 0.0
+
+    def take_turn(self) -> None:
+        until = time.monotonic() + TURN
+        try:
+            self._work = self._work or self.order.start()
+            while self.watchers and time.monotonic() < until:
+                self._look = next(self._work) or self._look
+            if self._look and (now := time.monotonic()) >= self._next_look:
+                self.latest = self._look()
+                if self.latest.value is not None:
+                    self._next_look = now + max(LOOK_INTERVAL, 20 * (time.monotonic() - now))
+                    self.has_news.set()
+            return
+        except StopIteration as end:
+            self.latest = Partial(end.value, 1.0)
+        except InputError as error:
+            self.error = str(error)
+        except Exception:  # the lane must outlive any one job
+            logging.getLogger(__name__).exception("A job failed")
+            self.error = "The computation failed. The server's log has the cause."
+        self.end()
+
+    def end(self) -> None:
+        if self._work:
+            self._work.close()
+        self._work = self._look = None
+        self.ended.set()
+        self.has_news.set()
+
+
+class Pool:
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._lanes: dict[bool, deque[Job[Any]]] = {}
+        self._running: dict[bool, Job[Any]] = {}
+        self._public: OrderedDict[Hashable, Job[Any]] = OrderedDict()
+
+    def join(self, order: Order[T]) -> Job[T]:
+        """Watch the order's job, which begins ahead of the queue unless it exists already."""
+        with self._changed:
+            job = self._public.get(order.key) if order.public else None
+            if job is None or job.error:
+                job = Job(order)
+                self._lane(order.heavy).appendleft(job)
+                self._changed.notify_all()
+            if order.public:
+                self._public[order.key] = job
+                self._public.move_to_end(order.key)
+            job.watchers += 1
+            return job
+
+    def leave(self, job: Job[Any]) -> None:
+        """A job that nobody watches stops at its next step."""
+        with self._changed:
+            job.watchers -= 1
+            if (
+                not job.watchers
+                and not job.ended.is_set()
+                and self._public.get(job.order.key) is job
+            ):
+                del self._public[job.order.key]
+            self._forget_oldest()
+
+    def jobs(self, heavy: bool | None = None) -> int:
+        """How many unfinished jobs there are, in one lane or in both."""
+        with self._changed:
+            waiting = [job for lane in self._lanes.values() for job in lane]
+            everyone = [*waiting, *self._running.values()]
+        return sum(job.watchers > 0 and heavy in (None, job.order.heavy) for job in everyone)
+
+    def _forget_oldest(self) -> None:
+        size = 0
+        for key, job in reversed(list(self._public.items())):
+            if not job.watchers:
+                size += job.order.result_bytes
+                if size > KEPT_BYTES:
+                    del self._public[key]
+
+    def _lane(self, heavy: bool) -> deque[Job[Any]]:
+        if heavy not in self._lanes:
+            self._lanes[heavy] = deque()
+            threading.Thread(target=self._serve, args=(heavy,), daemon=True).start()
+        return self._lanes[heavy]
+
+    def _serve(self, heavy: bool) -> None:
+        blas = ThreadpoolController()
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._lanes[heavy])
+                self._running[heavy] = self._lanes[heavy].popleft()
+                alone = len(self._running) == 1 and not any(self._lanes.values())
+            blas.limit(limits=CORES if alone else max(1, CORES - 1), user_api="blas")
+            self._give_turn(heavy)
+
+    def _give_turn(self, heavy: bool) -> None:
+        job = self._running[heavy]
+        if job.watchers:
+            job.take_turn()
+        with self._changed:
+            del self._running[heavy]
+            if job.watchers and not job.ended.is_set():
+                self._lanes[heavy].append(job)
+            else:
+                job.end()
+
+
+POOL = Pool()

@@ -1,0 +1,106 @@
+"""All that the server holds for one browser tab."""
+
+import gc
+import threading
+import time
+from collections.abc import Hashable
+from typing import Any, Generic, TypeVar
+
+from ..datasets import Dataset, Refusal, Upload
+from .pool import POOL, Order, Partial
+
+T = TypeVar("T")
+
+GRACE_SECONDS = 60
+
+
+class Watch(Generic[T]):
+    """One visitor's view of a job, which others may be watching too."""
+
+    def __init__(self, order: Order[T], tensor: Hashable) -> None:
+        self.order, self.tensor = order, tensor
+        self._job = POOL.join(order)
+        self._kept: Partial[T] | None = None
+        self._lock = threading.Lock()
+        self.stopped = False
+
+    @property
+    def latest(self) -> Partial[T]:
+        return self._kept or self._job.latest
+
+    @property
+    def error(self) -> str | None:
+        return self._job.error
+
+    @property
+    def running(self) -> bool:
+        return not self.stopped and not self._job.ended.is_set()
+
+    @property
+    def seconds_left(self) -> float | None:
+        progress, spent = self.latest.progress, time.monotonic() - self._job.began
+        return spent * (1 - progress) / progress if progress and spent > 1.5 else None
+
+    def wait(self, seconds: float, to_end: bool = False) -> None:
+        if not self.stopped:
+            (self._job.ended if to_end else self._job.has_news).wait(seconds)
+
+    def stop(self) -> None:
+        """Keep what there is, and let the job go."""
+        with self._lock:
+            if self._kept is None:
+                self.stopped, self._kept = self.running, self._job.latest
+                POOL.leave(self._job)
+
+
+class Visitor:
+    """At most one upload, and one result and one pin for each place on a page."""
+
+    def __init__(self) -> None:
+        self.upload: Upload | None = None
+        self.refusal: Refusal | None = None
+        self.prepared: tuple[Hashable, Dataset] | None = None
+        self.pins: dict[str, Any] = {}
+        self._watches: dict[str, Watch[Any]] = {}
+        self._settings: Hashable = None
+        self._expiry: threading.Timer | None = None
+
+    def watch(self, slot: str, order: Order[T], tensor: Hashable = None) -> Watch[T]:
+        """The order's job. Whatever else was in this slot is cancelled."""
+        watch = self._watches.get(slot)
+        if watch is None or watch.order != order:
+            self.drop(slot)
+            watch = self._watches[slot] = Watch(order, tensor)
+        return watch
+
+    def drop(self, slot: str) -> None:
+        if watch := self._watches.pop(slot, None):
+            watch.stop()
+
+    def settle_on(self, settings: Hashable, tensor: Hashable) -> None:
+        """New settings cancel the runs of every page, and a new tensor frees the old results."""
+        if settings != self._settings:
+            self._settings = settings
+            for slot, watch in list(self._watches.items()):
+                if watch.running or watch.tensor not in (None, tensor):
+                    self.drop(slot)
+
+    def connect(self) -> None:
+        if self._expiry:
+            self._expiry.cancel()
+
+    def disconnect(self) -> None:
+        """Runs end at once. Results wait a little, in case the connection comes back."""
+        for slot, watch in list(self._watches.items()):
+            if watch.running:
+                self.drop(slot)
+        self._expiry = threading.Timer(GRACE_SECONDS, self._forget)
+        self._expiry.daemon = True
+        self._expiry.start()
+
+    def _forget(self) -> None:
+        for slot in list(self._watches):
+            self.drop(slot)
+        self.upload = self.refusal = self.prepared = self._settings = None
+        self.pins.clear()
+        gc.collect()

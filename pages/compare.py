@@ -1,0 +1,128 @@
+"""Compare: two methods race from the same starts."""
+
+from functools import partial
+
+import streamlit as st
+
+from mals_app import readings, reports, snippets
+from mals_app.figures import race as figures
+from mals_app.figures import search, style
+from mals_app.ui import chart, frame, live, widgets
+from mals_app.ui.session import open_page
+from mals_app.work import orders
+from mals_core.comparison import paper_threshold
+
+setup = frame.setup()
+dataset, race = setup.dataset, setup.race
+watch = live.start("race", orders.race(dataset, race), race.data)
+searcher = race.challenger.search or race.baseline.search
+
+
+def drawn(view: orders.RaceView, shown: str, horizontal: str) -> tuple[style.Figure, style.Figure]:
+    """The curves and the histogram."""
+    result, curves = view.summary(setup.threshold)
+    run = view.runs[0]
+    span = race.max_iter if watch.running else result.iteration
+    if shown == "Cost":
+        main = figures.convergence(curves, result.threshold, run.norm2, span, horizontal)
+    else:
+        main = figures.share_below(curves, result.threshold, span, horizontal)
+    is_papers = result.threshold == paper_threshold(run.paper_angle, race.rank)
+    return main, figures.histogram(result, run.norm2, [result.threshold / 10] * is_papers)
+
+
+def the_race() -> None:
+    view = watch.latest.value
+    result = view.summary(setup.threshold)[0] if view else None
+    with st.container(gap="xsmall"):
+        widgets.headline(
+            result.verdict if result else f"{race.challenger.label} against {race.baseline.label}"
+        )
+        st.caption(" ".join(readings.race_notes(race, view.runs)) if view else "No results yet.")
+
+    controls, progress = st.columns([3, 2], vertical_alignment="center")
+    with controls, st.container(horizontal=True):
+        shown = widgets.switch("View", ["Cost", "Share below threshold"], "view")
+        horizontal = widgets.switch("Horizontal axis", figures.HORIZONTALS, "axis")
+    with progress:
+        live.status("race", watch)
+
+    blank = style.waiting("Computing…" if watch.running else "No results")
+    main, histogram = drawn(view, shown, horizontal) if view else (blank, blank)
+    beside = widgets.beside_pin("Compare", 400)
+    left, right = (beside, st.container()) if beside else st.columns([3, 2])
+    with left:
+        trial = chart.show(main, "Convergence", 400, clickable=True)
+    with right:
+        chart.show(histogram, "Final costs", 400)
+    if trial is not None:
+        open_page("line_search", trial=int(trial), group="All")
+    if not view or not result:
+        return
+
+    widgets.table(readings.race_table(view.runs, result))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        widgets.pin_button(
+            "Compare", f"{readings.settings_text(dataset, race)}. {result.verdict}", main
+        )
+        st.download_button(
+            "Download all", partial(archive, view), "comparison.zip", icon=":material/download:",
+            on_click="ignore", disabled=watch.running, help="Settings, verdict, trials, histories and figures.",
+        )  # fmt: skip
+        st.caption(
+            "Thick lines are medians, bands hold the middle 80% of trials, and faint lines are the "
+            "first trials: click one to replay it."
+        )
+
+
+def archive(view: orders.RaceView) -> bytes:
+    convergence, histogram = drawn(view, "Cost", figures.ITERATIONS)
+    shares, _ = drawn(view, "Share", figures.ITERATIONS)
+    kept = {
+        "Convergence": convergence,
+        "Trials below the threshold": shares,
+        "Final costs": histogram,
+    }
+    result, notes = view.summary(setup.threshold)[0], readings.race_notes(race, view.runs)
+    return reports.comparison_archive(dataset, race, view.runs, result, notes, kept | landscapes)
+
+
+def the_landscape() -> None:
+    rounds = close.latest.value.rounds if close.latest.value else []
+    with side:
+        round_ = widgets.index_input("Round", 1, len(rounds), "shown_round")
+        st.caption(
+            "Along a line the cost is a polynomial of degree 6. The search steps to its lowest "
+            "point, t*, which is among the real roots of its derivative."
+        )
+        if st.button("Replay this trial", icon=":material/play_arrow:"):
+            open_page("line_search", trial=trial, group="All")
+    figure = style.waiting(
+        "Computing…" if close.running else "The budget leaves no round of search."
+    )
+    if rounds:
+        figure = search.landscape(rounds[round_ - 1].line)
+        landscapes.clear()
+        landscapes[f"The step landscape of trial {trial}, round {round_}"] = figure
+    with wide:
+        chart.show(figure, "Step landscape", 380)
+
+
+landscapes: dict[str, style.Figure] = {}
+live.follow(the_race, watch)
+
+st.subheader("The step landscape", anchor=False)
+wide, side = st.columns([3, 1])
+wide.empty()
+with side:
+    trial = widgets.index_input("Trial", 0, race.trials - 1, "shown_trial")
+close = live.start(
+    "landscape", orders.close_up(dataset, setup.searching_race, trial, follow=False), race.data
+)
+if not searcher:
+    side.caption("Neither method searches. This is the search that MALS would make.")
+live.follow(the_landscape, close)
+
+if not watch.running and watch.latest.value:
+    threshold = watch.latest.value.summary(setup.threshold)[0].threshold
+    widgets.python_lines(snippets.comparison(dataset, race, threshold))

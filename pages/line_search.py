@@ -1,0 +1,99 @@
+"""Line search: one trial's search, round by round, and what follows from it."""
+
+import numpy as np
+import streamlit as st
+
+import mals_core as mc
+from mals_app import equations, readings, snippets
+from mals_app.figures import search, style
+from mals_app.figures.trajectories import trajectories
+from mals_app.ui import chart, frame, live, player, widgets
+from mals_app.work import orders
+from mals_core.comparison import share_text
+
+setup = frame.setup()
+dataset, race = setup.dataset, setup.searching_race
+everyone = live.start(
+    "race" if race == setup.race else "outcomes", orders.race(dataset, race), race.data
+)
+view = None if everyone.running else everyone.latest.value
+result = view.summary(setup.threshold)[0] if view else None
+
+
+def pick_trial() -> int:
+    """From a group of trials with the same outcome, once the race has told them apart."""
+    groups = {"All": np.ones(race.trials, dtype=bool)} | (result.outcomes if result else {})
+
+    def described(name: str) -> str:
+        if name == "All":
+            return "All trials" + " (sorting…)" * everyone.running
+        return f"{name} succeed{'s' * (name != 'Both')}: {share_text(groups[name].mean())}"
+
+    group = st.selectbox("Outcome", groups, format_func=described, key="group", width=250)
+    members = np.flatnonzero(groups[group]).tolist()
+    if not members:
+        st.caption("No trial is in this group.", width="content")
+    return widgets.choose_index("Trial", members or range(race.trials), "trial")
+
+
+def one_round(seen: mc.ReplayedRound, number: int) -> None:
+    line = seen.line
+    beside = widgets.beside_pin("Line search", 400)
+    left, right = (st.container(), beside) if beside else st.columns(2)
+    low, high = search.step_range(line)
+    view_switch, slider, outcome = st.columns([3, 4, 3], vertical_alignment="center")
+    with view_switch:
+        close_up = widgets.switch("Frame", ["All points", "Near P"], "frame") == "Near P"
+    step = float(f"{(high - low) / 400:.0e}")
+    chosen = slider.slider(
+        "Try your own step t", step * round(low / step), step * round(high / step), 0.0, step, "%g",
+        key=f"t {line.step}",
+    )  # fmt: skip
+    outcome.caption(equations.own_step(line, chosen))
+    landscape = search.landscape(line, chosen or None)
+    with left:
+        chart.show(search.plane(seen, close_up, chosen or None), "The plane", 400)
+    with right:
+        chart.show(landscape, "The line", 400)
+    st.caption(
+        "The map is the true cost on the plane through P, the direction D and the zero model. Open "
+        "markers lie off it and are only projected onto it, so their cost is not the map's."
+    )
+    with st.container(border=True, gap="xsmall"):
+        for text in equations.round_steps(seen, race_search.direction):
+            st.markdown(text)
+    caption = f"{readings.settings_text(dataset, race)}, trial {trial}, round {number}"
+    widgets.pin_button("Line search", caption, landscape)
+    widgets.python_lines(snippets.replay(dataset, race, trial, number - 1))
+
+
+def what_follows() -> None:
+    followed = close.latest.value.trajectories if close.latest.value else []
+    figure = (
+        trajectories(followed, result.threshold if result else None)
+        if followed
+        else style.waiting()
+    )
+    chart.show(figure, "What follows", 560)
+
+
+picker, controls = st.columns([2, 3], vertical_alignment="bottom")
+with picker, st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+    trial = pick_trial()
+race_search = race.challenger.search or setup.search
+close = live.start("replay", orders.close_up(dataset, race, trial, follow=True), race.data)
+if close.latest.value and (rounds := close.latest.value.rounds):
+    player.play(rounds, one_round, controls, (race, trial))
+elif close.running or close.error:
+    live.follow(lambda: st.rerun() if close.latest.value else live.status("replay", close), close)
+else:
+    st.info("The budget or the MALS options leave no round of search. Raise them in the sidebar.")
+
+st.subheader("What follows", anchor=False)
+st.markdown(
+    "The same trial from its raw start and from its searched start. In a stall the cost is flat "
+    "while the cosines and norms only creep: each sweep moves the factors a little way along a "
+    "narrow valley. On the paper's tensor the true columns are nearly parallel, so the cosines in "
+    "A and B of a trial that gets there end near 1."
+)
+live.follow(what_follows, close, everyone, interval=0.4)

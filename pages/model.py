@@ -1,0 +1,113 @@
+"""Model: the best decomposition of the current tensor, and how far to trust it."""
+
+from functools import partial
+
+import streamlit as st
+
+from mals_app import readings, reports, snippets
+from mals_app.figures import model as figures
+from mals_app.figures import style, tensor
+from mals_app.files.model_files import MODEL_FORMATS
+from mals_app.ui import chart, frame, live, widgets
+from mals_app.work import orders
+from mals_core.limits import MAX_RANK
+
+setup = frame.setup()
+dataset, race = setup.dataset, setup.race
+
+
+def the_model(fitted: orders.Fitted) -> None:
+    model = fitted.model
+    loadings = figures.loadings(model, dataset.axes)
+    with widgets.beside_pin("Model", 340) or st.container():
+        chart.show(loadings, "Loadings", 340)
+    findings = readings.model_findings(model, fitted.core_consistency, dataset.truth)
+    for column, (name, value, meaning) in zip(st.columns(len(findings)), findings, strict=True):
+        with column, st.container(gap="xxsmall"):
+            st.metric(name, value)
+            st.caption(meaning)
+
+    record = reports.record(
+        dataset, rank=race.rank, starts=starts, seed=race.seed, nonnegative=race.nonnegative,
+        cost=model.cost, explained=model.explained,
+    )  # fmt: skip
+    with st.container(horizontal=True, vertical_alignment="center"):
+        caption = f"{dataset.name}, rank {race.rank}{', non-negative' * race.nonnegative}: {model.explained:.3%} explained"
+        widgets.pin_button("Model", caption, loadings)
+        for label, (name, write) in MODEL_FORMATS.items():
+            st.download_button(
+                label,
+                partial(write, model, dataset.axes, record),
+                name,
+                icon=":material/download:",
+                on_click="ignore",
+            )
+        st.caption(
+            "Columns have length 1. Weights: "
+            + ", ".join(f"{weight:.4g}" for weight in model.weights)
+        )
+
+
+def one_slice(fitted: orders.Fitted) -> None:
+    mode, index, others = widgets.slice_picker(dataset.axes)
+    data, model = dataset.slice(mode, index), fitted.model.slice(mode, index)
+    matrices = {"Data": data, "Model": model, tensor.RESIDUAL: data - model}
+    chart.show(tensor.heatmaps(matrices, others), "Data, model and residual", 340)
+
+
+def the_scan() -> None:
+    found = scan.latest.value
+    with progress:
+        live.status("scan", scan)
+    figure = (
+        figures.rank_scan(found, highest)
+        if found
+        else style.waiting("Computing…" if scan.running else "No results")
+    )
+    chart.show(figure, "Rank scan", 300)
+    if found and not scan.running:
+        st.markdown(f"**Suggested rank: {found.suggested or 'unclear'}.** {found.reason}")
+
+
+title, settings = st.columns([5, 1], vertical_alignment="center")
+with settings:
+    starts = widgets.number(
+        "Starts",
+        1,
+        200,
+        10,
+        "starts",
+        "More starts make it likelier that the best model is among them.",
+    )
+with title:
+    widgets.headline(
+        f"The best {'non-negative ' * race.nonnegative}model of rank {race.rank} · {dataset.name}"
+    )
+best = live.start("model", orders.best_model(dataset, race, starts), race.data)
+
+if fitted := best.latest.value:
+    the_model(fitted)
+    st.subheader("Data, model and residual", anchor=False)
+    st.fragment(one_slice)(fitted)
+    st.subheader("Outliers", anchor=False)
+    st.caption(
+        "Each point is a slice. One high up is fitted badly; one far right shapes the model on its "
+        "own. One that is both is worth dropping, on the Data page."
+    )
+    chart.show(figures.influence(fitted.influence, dataset.axes), "Residual and leverage", 300)
+
+    st.subheader("Which rank?", anchor=False)
+    control, progress = st.columns([1, 3], vertical_alignment="bottom")
+    progress.empty()
+    with control:
+        highest = widgets.number(
+            "Scan up to rank", 2, MAX_RANK, 6, "scan", "A tenth of the entries is held out."
+        )
+    scan = live.start(
+        "scan", orders.rank_scan(dataset, race, highest, starts), race.data, wait=False
+    )
+    live.follow(the_scan, scan, interval=0.4)
+    widgets.python_lines(snippets.model(dataset, race, starts, highest))
+else:
+    live.follow(lambda: live.status("model", best), best)
+    chart.show(style.waiting("Fitting…" if best.running else "No results"), "Loadings", 340)

@@ -1,0 +1,104 @@
+"""A real server and a real Chromium, for the tests, the benchmarks and the screenshot."""
+
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
+
+from playwright.sync_api import expect, sync_playwright
+
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+LAUNCHER = (sys.executable, "-m", "mals_app.launcher", "--no-browser", "--port")
+expect.set_options(timeout=30_000)
+
+
+@contextmanager
+def server(command=LAUNCHER, **options):
+    """Yields the address and the process. The command must end with its flag for the port."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    process = subprocess.Popen([*command, str(port)], stdout=subprocess.DEVNULL, **options)
+    url = f"http://127.0.0.1:{port}"
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        for _ in range(3000):
+            assert process.poll() is None, "The server ended"
+            with suppress(OSError):
+                direct.open(f"{url}/_stcore/health", timeout=1).close()
+                break
+            time.sleep(0.02)
+        yield url, process
+    finally:
+        process.kill()
+        process.wait()
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+class Tab:
+    """The app in one browser tab, operated by what a user sees."""
+
+    def __init__(self, browser, url, size=(1366, 768), **context):
+        self.url, viewport = url, {"width": size[0], "height": size[1]}
+        self.page = browser.new_context(viewport=viewport, **context).new_page()
+        self.errors = []
+        self.page.on("pageerror", lambda error: self.errors.append(error))
+
+    def open(self, path=""):
+        self.page.goto(f"{self.url}/{path}")
+        return self
+
+    def go(self, title):
+        self.page.get_by_role("link", name=title, exact=True).click()
+
+    def chart(self, title):
+        return self.page.get_by_role("figure", name=title, exact=True)
+
+    def wait_for(self, title, condition="plot._fullData.length > 0", timeout=60_000):
+        """Until a JavaScript condition on the chart `plot` holds; gives its value."""
+        script = f"""() => {{
+            const plot = document.querySelector('.mals-chart[aria-label="{title}"]');
+            try {{ return plot && plot._fullData && ({condition}); }} catch {{ return false; }}
+        }}"""
+        return self.page.wait_for_function(script, timeout=timeout).json_value()
+
+    def see(self, text):
+        expect(self.page.get_by_text(text).first).to_be_visible()
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name).first.click()
+
+    def choose(self, name):
+        self.page.get_by_role("radio", name=name, exact=True).click()
+
+    def select(self, label, option):
+        self.page.get_by_role("combobox", name=label).first.click()
+        self.page.get_by_role("option", name=option).first.click()
+
+    def enter(self, label, value):
+        field = self.page.get_by_label(label, exact=True).and_(self.page.locator("input")).first
+        field.fill(str(value))
+        field.press("Enter")
+
+    def nudge(self, label, key="ArrowRight"):
+        self.page.get_by_role("slider", name=label).first.press(key)
+
+    def upload(self, files):
+        payload = [{"name": n, "mimeType": "text/plain", "buffer": b} for n, b in files.items()]
+        self.page.locator("input[type=file]").set_input_files(payload)
+
+    def download(self, name):
+        with self.page.expect_download() as pending:
+            self.press(name)
+        return pending.value.path().read_bytes()
+
+    @property
+    def headline(self):
+        return self.page.locator(".mals-headline")
