@@ -32,7 +32,7 @@ def race_notes(race: mc.Race, runs: tuple[mc.Runs, mc.Runs]) -> list[str]:
     for contender, run in zip(race.contenders, runs, strict=True):
         if search := contender.search:
             explained = 1 - float(np.median(run.searched_costs)) / run.norm2
-            amount = f"{explained:.1%}" if explained >= 0.0005 else "nothing"
+            amount = f"{explained:.1%}" if explained >= 0.0005 else "none"
             notes = [
                 f"The search steps {DIRECTIONS[search.direction]}. Its {np.median(run.rounds):g} "
                 f"{'free' if search.free else 'counted'} rounds alone explained {amount} of the data (medians)."

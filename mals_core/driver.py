@@ -55,7 +55,7 @@ class Fit:
         init: Iterable[ArrayLike] | None = None,
         nonnegative: bool = False,
     ) -> None:
-        began = time.perf_counter()
+        began = time.thread_time()
         self.rank = whole_number("The rank", rank, 1, MAX_RANK)
         self.max_iter = whole_number("max_iter", max_iter, 0)
         self.tol = number("tol", tol, 0)
@@ -89,7 +89,7 @@ class Fit:
         self._iterations, self._rounds, self._stop = np.zeros((3, count), dtype=np.intp)
         self._start_costs, self._searched_costs = np.empty((2, count))
         self._started = False
-        self._seconds = [time.perf_counter() - began, 0.0, 0.0]
+        self._seconds = [time.thread_time() - began, 0.0, 0.0]
 
     @property
     def reached(self) -> int:
@@ -109,11 +109,11 @@ class Fit:
         """Yield after each small piece of work, and return the result."""
         phases = (0, self._begin()), (1, self._search()), (2, self._iterate()), (2, self._finish())
         for clock, phase in phases:
-            began = time.perf_counter()
+            began = time.thread_time()
             for _ in phase:
-                self._seconds[clock] += time.perf_counter() - began
+                self._seconds[clock] += time.thread_time() - began
                 yield
-                began = time.perf_counter()
+                began = time.thread_time()
         return self.runs()
 
     def runs(self) -> Runs:
@@ -213,6 +213,9 @@ class Fit:
         return self._take_turns(step, self.max_iter)
 
     def _finish(self) -> Iterator[None]:
+        if self.max_iter:  # no data decide these rows, so they would keep their random start
+            for mode, empty in self.problem.empty_slices.items():
+                self._all.point[mode][..., empty] = 0
         for rows in self._chunks(np.arange(len(self._stop))):
             batch = self._all.subset(rows)
             batch.cost = self._all.cost[rows] = self.problem.true_cost(batch.point)

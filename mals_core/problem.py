@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Array, Indices, as_tensor
+from .arrays import Array, Flags, Indices, as_tensor
 from .kernels import residual
 from .kernels.contraction import Contraction, storage_order
 from .kernels.points import OTHER_MODES, Point, cross, diagonal, dot, take
@@ -30,10 +30,12 @@ class Problem:
         self.order = storage_order(values)
         stored = values.transpose(self.order)
         self._observed: Array | None = None
+        self.empty_slices: dict[int, Flags] = {}  # by mode: those with no entry at all
         if math.isnan(norm2):
             stored = stored.copy(order="C")
             missing = np.isnan(stored)
             np.putmask(stored, missing, 0.0)
+            self.empty_slices = {m: missing.all(OTHER_MODES[a]) for a, m in enumerate(self.order)}
             self._observed = (~missing).astype(np.float64)
             norm2 = float(np.vdot(stored, stored))
         self.unit = 1.0 if 1e-24 < norm2 < 1e24 else 2.0 ** round(math.log2(norm2) / 6)

@@ -105,6 +105,12 @@ def _suggestion(fits: dict[int, RankFit]) -> tuple[int | None, str]:
         f"({', '.join(map(str, errors))}), {rank} is the smallest whose held-out error, "
         f"{errors[rank]:.2%}, is within 5% of their best."
     )
+    repeatable = [r for r, fit in fits.items() if 2 * fit.model.agreed > len(fit.model.matches)]
+    if better := [r for r in repeatable if r > rank and fits[r].held_out_error < 0.7 * errors[rank]]:
+        reason += (
+            f" Look at rank {' and '.join(map(str, better))} too: held-out error is much lower there "
+            "and most starts agree, and correlated components can lower core consistency."
+        )
     if rank == max(fits):
         reason += " It is also the highest rank scanned, so a higher one may be better."
     return rank, reason

@@ -23,7 +23,7 @@ class Stop(StrEnum):
 
 
 class Timing(NamedTuple):
-    """Seconds of computing, for all trials together."""
+    """Seconds for all trials together. Waiting for other threads does not count."""
 
     starts: float
     rounds: float

@@ -54,7 +54,10 @@ def axis(title: str = "", **settings: Any) -> dict[str, Any]:
 def log_axis(
     title: str, low: float | None = None, high: float | None = None, **settings: Any
 ) -> dict[str, Any]:
-    span = {"range": [math.log10(low), math.log10(high)]} if low and high else {}
+    span: dict[str, Any] = {}
+    if low and high:
+        decades = math.log10(high) - math.log10(low)
+        span = {"range": [math.log10(low), math.log10(high)]} | ({"dtick": 1} if 2 < decades < 9 else {})
     return axis(title, type="log", minorloglabels="complete", **span, **settings)
 
 
@@ -62,7 +65,9 @@ def positions(data_axis: Axis) -> Any:
     """Where an axis's slices are drawn: at their labels if those are numbers in order."""
     if data_axis.is_numeric:
         steps = np.diff(data_axis.labels.astype(float))
-        if (steps > 0).all() or (steps < 0).all():
+        # A few uneven numbers are more likely names, such as those of donors, than a scale.
+        is_scale = not 0 < len(steps) < 20 or np.abs(steps).max() < 5 * np.median(np.abs(steps))
+        if is_scale and ((steps > 0).all() or (steps < 0).all()):
             return data_axis.labels
     return np.arange(len(data_axis.labels))
 

@@ -19,24 +19,26 @@ function mount(parent) {
   const plot = parent.appendChild(document.createElement("div"));
   plot.className = "mals-chart";
   plot.setAttribute("role", "figure");
-  plot.resizes = new ResizeObserver(() => {
-    if (plot.data && plot.offsetWidth !== plot._fullLayout.width) window.Plotly.Plots.resize(plot);
-  });
+  plot.resizes = new ResizeObserver(() =>
+    inTurn(plot, (Plotly) => {
+      const resized = plot.data && plot.offsetWidth && plot.offsetWidth !== plot._fullLayout.width;
+      return resized && Plotly.relayout(plot, { autosize: true });
+    }),
+  );
   plot.resizes.observe(plot);
   return plot;
 }
 
-export default function ({ data, parentElement, setTriggerValue }) {
-  const plot = parentElement.querySelector(".mals-chart") ?? mount(parentElement);
-  plot.setAttribute("aria-label", data.title);
-  plot.style.height = `${data.height}px`;
-  plot.wanted = data;
+// Plotly's calls on one chart must not overlap.
+function inTurn(plot, action) {
+  const run = async () => action(await loadPlotly(plot.wanted.plotly));
+  plot.turn = (plot.turn ?? Promise.resolve()).then(run, run);
+}
 
-  loadPlotly(data.plotly).then(async (Plotly) => {
-    if (plot.wanted !== data || !plot.isConnected) return; // a newer update has come
-    const style = getComputedStyle(plot);
-    const ink = style.getPropertyValue("--st-text-color").trim();
-    if (plot.shown === ink + data.figure) return;
+async function draw(Plotly, plot, data, setTriggerValue) {
+  const style = getComputedStyle(plot);
+  const ink = style.getPropertyValue("--st-text-color").trim();
+  if (plot.shown !== ink + data.figure) {
     plot.shown = ink + data.figure;
     const figure = JSON.parse(data.figure.replaceAll(`color":"${data.ink}"`, `color":"${ink}"`));
     figure.layout.font.family = style.fontFamily;
@@ -45,15 +47,24 @@ export default function ({ data, parentElement, setTriggerValue }) {
       modeBarButtons: [["zoom2d", "pan2d", "resetScale2d", "toImage"]],
       toImageButtonOptions: { filename: data.title, scale: 2 },
     });
-    plot.removeAllListeners("plotly_click");
-    plot.on("plotly_click", ({ points }) => {
-      const point = points.find((p) => p.customdata !== undefined);
-      if (data.clickable && point) setTriggerValue("clicked", point.customdata);
-    });
+  }
+  plot.removeAllListeners("plotly_click");
+  plot.on("plotly_click", ({ points }) => {
+    const point = points.find((p) => p.customdata !== undefined);
+    if (data.clickable && point) setTriggerValue("clicked", point.customdata);
   });
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  const plot = parentElement.querySelector(".mals-chart") ?? mount(parentElement);
+  plot.setAttribute("aria-label", data.title);
+  plot.style.height = `${data.height}px`;
+  plot.wanted = data;
+  // An update that a newer one has overtaken is skipped.
+  inTurn(plot, (Plotly) => plot.wanted === data && plot.isConnected && draw(Plotly, plot, data, setTriggerValue));
 
   return () => {
     plot.resizes.disconnect();
-    window.Plotly?.purge(plot);
+    inTurn(plot, (Plotly) => Plotly.purge(plot));
   };
 }

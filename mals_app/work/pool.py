@@ -148,8 +148,10 @@ class Pool:
             with self._changed:
                 self._changed.wait_for(lambda: self._lanes[heavy])
                 self._running[heavy] = self._lanes[heavy].popleft()
-                alone = len(self._running) == 1 and not any(self._lanes.values())
-            blas.limit(limits=CORES if alone else max(1, CORES - 1), user_api="blas")
+                busy = {lane for lane, queue in self._lanes.items() if queue or lane in self._running}
+            # The count is the whole process's. Small products only lose by waiting for threads.
+            threads = max(1, CORES - (False in busy)) if True in busy else 1
+            blas.limit(limits=threads, user_api="blas")
             self._give_turn(heavy)
 
     def _give_turn(self, heavy: bool) -> None:

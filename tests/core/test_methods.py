@@ -126,6 +126,11 @@ def test_the_search_can_go_before_any_method(method):
     assert runs.costs.min() < 1e-12
 
 
+def test_a_slice_with_no_data_gets_no_loading():
+    runs = mc.fit(with_slice(np.nan), 2, method="mals", trials=3)
+    assert not runs.factors[1][:, 1].any()
+
+
 def test_one_trials_trouble_leaves_the_others_alone():
     tensor = naive.low_rank((4, 5, 6), 2, noise=0.1)
     init = mc.fit(tensor, 2, trials=3, max_iter=0).factors
