@@ -14,8 +14,12 @@ SECTIONS = "sweeps", "shapes", "solvers", "scaling", "reading", "browser", "load
 chosen = sys.argv[1:] or SECTIONS
 if unknown := set(chosen) - set(SECTIONS):
     sys.exit(f"No benchmark {', '.join(unknown)}; there are {', '.join(SECTIONS)}.")
-blas = ", ".join(f"{lib['internal_api']} {lib.get('architecture', '')}" for lib in threadpool_info())
+blas = ", ".join(
+    f"{lib['internal_api']} {lib.get('architecture', '')}" for lib in threadpool_info()
+)
 peers = ", ".join(f"{name} {version(name)}" for name in ("tensorly", "pyttb", "pygenten"))
-print(f"{os.cpu_count()} cores, Python {platform.python_version()}, numpy {np.__version__} ({blas}), {peers}")
+print(
+    f"{os.cpu_count()} cores, Python {platform.python_version()}, numpy {np.__version__} ({blas}), {peers}"
+)
 for section in chosen:
     import_module(f"benchmarks.{section}").main()

@@ -22,7 +22,18 @@ TARGETS = [
 def race(title, cases):
     """Print a row for each (data, trials, sweeps, target); give our seconds for a sweep of one trial."""
     theirs = peers.fastest([(data, data["rank"], sweeps) for data, _, sweeps, _ in cases])
-    table(title, "Tensor", "Rank", "Trials", "Ours", "TensorLy", "pyttb", "pygenten", "Ratio", "Target")
+    table(
+        title,
+        "Tensor",
+        "Rank",
+        "Trials",
+        "Ours",
+        "TensorLy",
+        "pyttb",
+        "pygenten",
+        "Ratio",
+        "Target",
+    )
     ours = []
     for (data, trials, sweeps, target), peer in zip(cases, theirs, strict=True):
         run = partial(mc.fit, tensor(**data), data["rank"], trials=trials, max_iter=sweeps, tol=0)
@@ -45,7 +56,9 @@ def main():
 
     square = np.ones((2000, 2000))
     peak = 2 * 2000**3 / best_time(lambda: square @ square) / 1e9
-    table("Share of the matrix-product rate", "Tensor", "A sweep's GFLOP/s", "2000² product", "Share")
+    table(
+        "Share of the matrix-product rate", "Tensor", "A sweep's GFLOP/s", "2000² product", "Share"
+    )
     for (shape, rank, *_), seconds in zip(TARGETS[3:], ours[3:5], strict=True):
         rate = 1.5 * 2 * np.prod(shape) * rank / seconds / 1e9
         row(shape_text(shape), figure(rate), figure(peak), f"{rate / peak:.0%}")

@@ -24,6 +24,9 @@ from .steps import Steps, drain
 from .tensors import paper_angle
 
 LONGEST_TURN = 16
+SHORT_BUFFER = (
+    512  # with its default, numpy copies broadcast operands to lengthen loops over trials
+)
 _STOPS = np.array([stop.value for stop in Stop])
 _CODES = {stop: code for code, stop in enumerate(Stop)}
 
@@ -200,14 +203,15 @@ class Fit:
             if (undone := batch.recount(*last)) is not None:
                 gain[undone] = 0
             self._iterations[rows] += 1
-            ended = {Stop.BUDGET: self._record(rows, batch) >= self.max_iter}
+            leaving = self._record(rows, batch) >= self.max_iter
             if self.tol:
-                ended[Stop.STALLED] = gain < self.tol * batch.cost
-                ended[Stop.EXACT] = batch.cost < exact
-            leaving: Flags = np.logical_or.reduce(list(ended.values()))
+                stalled, is_exact = gain < self.tol * batch.cost, batch.cost < exact
+                leaving |= stalled | is_exact
             if leaving.any():
-                for reason, where in ended.items():
-                    self._stop[rows[where]] = _CODES[reason]
+                self._stop[rows[leaving]] = _CODES[Stop.BUDGET]
+                if self.tol:
+                    self._stop[rows[stalled]] = _CODES[Stop.STALLED]
+                    self._stop[rows[is_exact]] = _CODES[Stop.EXACT]
             return leaving
 
         return self._take_turns(step, self.max_iter)
@@ -237,7 +241,9 @@ class Fit:
             for rows in chunks:
                 batch = self._all.subset(rows)
                 for count in range(done, min(done + turn, limit)):
-                    leaving = advance(rows, batch, count)
+                    with np.errstate():  # restores the buffer size
+                        np.setbufsize(SHORT_BUFFER)
+                        leaving = advance(rows, batch, count)
                     if leaving.any():
                         self._all.store(rows, batch)
                         going[rows[leaving]] = False

@@ -106,7 +106,9 @@ def _suggestion(fits: dict[int, RankFit]) -> tuple[int | None, str]:
         f"{errors[rank]:.2%}, is within 5% of their best."
     )
     repeatable = [r for r, fit in fits.items() if 2 * fit.model.agreed > len(fit.model.matches)]
-    if better := [r for r in repeatable if r > rank and fits[r].held_out_error < 0.7 * errors[rank]]:
+    if better := [
+        r for r in repeatable if r > rank and fits[r].held_out_error < 0.7 * errors[rank]
+    ]:
         reason += (
             f" Look at rank {' and '.join(map(str, better))} too: held-out error is much lower there "
             "and most starts agree, and correlated components can lower core consistency."

@@ -57,7 +57,9 @@ def log_axis(
     span: dict[str, Any] = {}
     if low and high:
         decades = math.log10(high) - math.log10(low)
-        span = {"range": [math.log10(low), math.log10(high)]} | ({"dtick": 1} if 2 < decades < 9 else {})
+        span = {"range": [math.log10(low), math.log10(high)]} | (
+            {"dtick": 1} if 2 < decades < 9 else {}
+        )
     return axis(title, type="log", minorloglabels="complete", **span, **settings)
 
 

@@ -148,7 +148,9 @@ class Pool:
             with self._changed:
                 self._changed.wait_for(lambda: self._lanes[heavy])
                 self._running[heavy] = self._lanes[heavy].popleft()
-                busy = {lane for lane, queue in self._lanes.items() if queue or lane in self._running}
+                busy = {
+                    lane for lane, queue in self._lanes.items() if queue or lane in self._running
+                }
             # The count is the whole process's. Small products only lose by waiting for threads.
             threads = max(1, CORES - (False in busy)) if True in busy else 1
             blas.limit(limits=threads, user_api="blas")

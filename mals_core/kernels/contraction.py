@@ -7,8 +7,8 @@ shape a short mode's partial would be nearly as large as the tensor, so only the
 contracted, and that mode itself is updated through a Khatri-Rao product: 2 cheaper passes.
 """
 
+import math
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from ..arrays import Array
 from .points import OTHER_MODES, Point, is_interleaved, khatri_rao
 
 BUFFER_ENTRIES = 2**23
+SMALL_ENTRIES = 2**21
 
 
 def rotates(shape: Sequence[int]) -> bool:
@@ -39,26 +40,31 @@ class Contraction:
         self._rotates = rotates(stored.shape)
         self.partial_entries = stored.size // (min if self._rotates else max)(stored.shape)
         self._block = max(1, BUFFER_ENTRIES // self.partial_entries)
+        self._planes = [[stored.shape[axis] for axis in others] for others in OTHER_MODES]
+        self._unfoldings: dict[int, Array] = {}
         self._buffer = np.empty(0)
         self._held_factor: Array | None = None
-        self._held_axis = 0
+        self._held_axis, self._held_interleaved = 0, False
 
     def with_others(self, point: Point, mode: int) -> Array:
         """The tensor contracted with the two factors other than `mode`."""
-        if is_interleaved(point[mode]):
-            return self._interleaved(point, mode)
         factors = [point[m] for m in self.order]
         trials, rank, length = point[mode].shape
-        target = self.order.index(mode)
+        target, interleaved = self.order.index(mode), any(map(is_interleaved, point))
         if self._held_axis != target and self._held_factor is factors[self._held_axis]:
             axis = self._held_axis
-        elif self._rotates:
+        elif self._rotates or interleaved:
             axis = self.order.index((mode - 1) % 3)  # just updated, so it lasts two updates
         elif target == 2:
             return self._through_khatri_rao(factors)
         else:
             axis = 2
         remaining = 3 - axis - target
+        if interleaved:
+            subscripts = "rijt,trj->tri" if target < remaining else "rijt,tri->trj"
+            partial = self._interleaved_partial(factors[axis], axis)
+            result: Array = np.einsum(subscripts, partial, factors[remaining])
+            return result
         vectors = factors[remaining].reshape(trials * rank, -1)
         result = np.empty((trials * rank, length))
         for columns, partial in self._partials(factors[axis], axis):
@@ -86,24 +92,23 @@ class Contraction:
     def _partials(self, factor: Array, axis: int) -> Iterator[tuple[slice, Array]]:
         """The partial contraction with a factor, in blocks of columns that fit the buffer."""
         stacked = factor.reshape(-1, factor.shape[2])
-        rows, columns = (self.stored.shape[other] for other in OTHER_MODES[axis])
         for start in range(0, len(stacked), self._block):
             block = stacked[start : start + self._block]
-            entries = len(block) * rows * columns
-            if self._buffer.size < entries:
-                self._buffer = np.empty(entries)
-            partial = self._buffer[:entries].reshape(len(block), rows, columns)
-            if self._held_factor is not factor or self._held_axis != axis:
-                self._contract(block, axis, partial)
-                self._held_factor = factor if len(block) == len(stacked) else None
-                self._held_axis = axis
+            partial = self._buffered(len(block), *self._planes[axis])
+            if not self._hold(factor if len(block) == len(stacked) else None, axis, False):
+                if axis == 1 and self.stored.size > SMALL_ENTRIES:
+                    np.matmul(block, self.stored, out=partial.swapaxes(0, 1))
+                else:
+                    _multiply(block, self._unfolding(axis), partial.reshape(len(block), -1))
             yield slice(start, start + self._block), partial
 
-    def _contract(self, block: Array, axis: int, out: Array) -> None:
-        if axis == 1:
-            np.matmul(block, self.stored, out=out.swapaxes(0, 1))
-        else:
-            np.matmul(block, self._unfolding(axis), out=out.reshape(len(block), -1))
+    def _interleaved_partial(self, factor: Array, axis: int) -> Array:
+        trials, rank, _ = factor.shape
+        partial = self._buffered(rank, *self._planes[axis], trials)
+        if not self._hold(factor, axis, True):
+            flat = partial.reshape(rank, -1, trials)
+            np.matmul(self._unfolding(axis).T, factor.transpose(1, 2, 0), out=flat)
+        return partial
 
     def _through_khatri_rao(self, factors: Point) -> Array:
         trials, rank, length = factors[2].shape
@@ -112,19 +117,33 @@ class Contraction:
         for start in range(0, trials * rank, self._block):
             columns = slice(start, start + self._block)
             product = khatri_rao(first[:, columns], second[:, columns])[0]
-            np.matmul(product, self._unfolding(2).T, out=result[columns])
+            _multiply(product, self._unfolding(2).T, result[columns])
         return result.reshape(trials, rank, length)
 
+    def _hold(self, factor: Array | None, axis: int, interleaved: bool) -> bool:
+        """Note what the buffer is to hold, and say whether it does already."""
+        same = (self._held_axis, self._held_interleaved) == (axis, interleaved)
+        held = same and factor is not None and self._held_factor is factor
+        self._held_factor, self._held_axis, self._held_interleaved = factor, axis, interleaved
+        return held
+
+    def _buffered(self, *shape: int) -> Array:
+        entries = math.prod(shape)
+        if self._buffer.size < entries:
+            self._buffer = np.empty(entries)
+        return self._buffer[:entries].reshape(shape)
+
     def _unfolding(self, axis: int) -> Array:
-        """A view for the outer axes, a copy for the middle one."""
-        return self.stored.transpose(axis, *OTHER_MODES[axis]).reshape(self.stored.shape[axis], -1)
+        """A view for the outer axes. For the middle one a copy, which only small tensors make."""
+        if axis not in self._unfoldings:
+            moved = self.stored.transpose(axis, *OTHER_MODES[axis])
+            self._unfoldings[axis] = moved.reshape(len(moved), -1)
+        return self._unfoldings[axis]
 
-    @cached_property
-    def _small_unfoldings(self) -> list[Array]:
-        return [np.ascontiguousarray(self._unfolding(axis)) for axis in range(3)]
 
-    def _interleaved(self, point: Point, mode: int) -> Array:
-        axis = self.order.index(mode)
-        first, second = (point[self.order[other]] for other in OTHER_MODES[axis])
-        product = khatri_rao(first, second).transpose(1, 2, 0)
-        return (self._small_unfoldings[axis] @ product).transpose(2, 0, 1)
+def _multiply(block: Array, matrix: Array, out: Array) -> None:
+    """A small, flat product is up to twice as fast transposed, which pays for the copy."""
+    if len(block) < out.shape[1] <= 4096 and len(matrix) >= 64:
+        out[...] = (matrix.T @ block.T).T
+    else:
+        np.matmul(block, matrix, out=out)

@@ -15,12 +15,13 @@ from ..arrays import Array, Flags, Indices
 
 Point: TypeAlias = Sequence[Array]
 TINY = 1e-290
+LONGEST_SERIAL_DOT = 10_000  # BLAS splits a longer one between threads, away from this core's cache
 OTHER_MODES = ((1, 2), (0, 2), (0, 1))
 
 
 def is_interleaved(stack: Array) -> bool:
     """Whether the trial is the fastest axis in memory."""
-    return stack.strides[0] == 8 and len(stack) > 1
+    return stack.strides[0] == 8 and stack.size > len(stack) > 1
 
 
 def arrange(stack: Array, interleaved: bool) -> Array:
@@ -46,12 +47,21 @@ def times(left: Array, right: Array) -> Array:
 
 def cross(left: Array, right: Array) -> Array:
     """Inner products between the components of two factors: the Gram matrix if they are one."""
+    if left.shape[1] * right.shape[1] <= 16 and left.shape[2] >= 48 and not is_interleaved(right):
+        products: Array = np.vecdot(left[:, :, None], right[:, None])  # too thin for gemm
+        return products
     return times(left, right.swapaxes(1, 2))
 
 
 def dot(left: Array, right: Array) -> Array:
     """One inner product a trial."""
-    products: Array = np.einsum("tab,tab->t", left, right)
+    products: Array
+    if left.flags.c_contiguous and left.shape[1] * left.shape[2] <= LONGEST_SERIAL_DOT:
+        products = np.vecdot(left.reshape(len(left), -1), right.reshape(len(left), -1))
+    elif is_interleaved(left):
+        products = np.einsum("tab,tab->t", left, right)
+    else:
+        products = np.vecdot(left, right).sum(axis=1)
     return products
 
 

@@ -53,7 +53,7 @@ def true_costs(data: Array, observed: Array | None, point: Point) -> Array:
         error -= tile.matrix(data)
         if observed is not None:
             error *= tile.matrix(observed)
-        costs[tile.trials] += _tile_dot(error, error)
+        costs[tile.trials] += dot(error, error)
     return costs
 
 
@@ -69,7 +69,7 @@ def line_coefficients(data: Array, observed: Array | None, point: Point, directi
                 error *= tile.matrix(observed)
         for p in range(4):
             for q in range(p, 4):
-                coefficients[p + q, tile.trials] += (1 + (p < q)) * _tile_dot(errors[p], errors[q])
+                coefficients[p + q, tile.trials] += (1 + (p < q)) * dot(errors[p], errors[q])
     return coefficients
 
 
@@ -91,10 +91,3 @@ def masked_gauss_newton(observed: Array, point: Point, direction: Point) -> Poin
 
 def _model(rows: Array, last: Array) -> Array:
     return times(rows.swapaxes(1, 2), last)
-
-
-def _tile_dot(left: Array, right: Array) -> Array:
-    if is_interleaved(left):
-        return dot(left, right)
-    products: Array = np.vecdot(left, right).sum(axis=1)
-    return products

@@ -1,15 +1,75 @@
-"""The real roots of a batch of quintics."""
+"""The real roots of a batch of quintics.
+
+Companion eigenvalues are reliable, but LAPACK pays for each matrix. So a large batch is first
+factorised side by side: one real root by Newton's method, and the quartic that is left by
+Ferrari's. Only the quintics that those factors fail to reproduce go on to LAPACK.
+"""
 
 import numpy as np
 
-from ..arrays import Array
-from .polynomials import derivative, evaluate
+from ..arrays import Array, Flags
+from .polynomials import derivative, evaluate, multiply
+
+LARGE_BATCH = 150
 
 
 def real_roots(quintics: Array) -> Array:
     """(5, trials), in no order, with NaN in place of roots that are complex or absent."""
     with np.errstate(all="ignore"):
-        return _polished(quintics, _by_eigenvalues(quintics))
+        if quintics.shape[1] < LARGE_BATCH:
+            return _polished(quintics, _by_eigenvalues(quintics))
+        roots, sound = _by_factors(quintics / quintics[5])
+        if not sound.all():
+            roots[:, ~sound] = _by_eigenvalues(quintics[:, ~sound])
+        return _polished(quintics, roots)
+
+
+def _by_factors(monic: Array) -> tuple[Array, Flags]:
+    root = _one_real_root(monic)
+    quartic = [monic[5]]
+    for coefficient in monic[4:0:-1]:
+        quartic.insert(0, coefficient + root * quartic[0])
+    linear, constant = _quadratic_factors(*quartic[:4])
+    one = monic[5]
+    first, second = ([q, p, one] for p, q in zip(linear, constant, strict=True))
+    rebuilt = np.array(multiply(multiply(first, second), [-root, one]))
+    sound = (np.abs(rebuilt - monic) <= 1e-9 * np.abs(monic)).all(axis=0)
+    larger = -(linear + np.copysign(np.sqrt(linear * linear - 4 * constant), linear)) / 2
+    return np.vstack([root, larger, constant / larger]), sound
+
+
+def _one_real_root(monic: Array) -> Array:
+    """Laguerre's method, kept within a bracket, from the mean of the roots."""
+    bound = 2 * np.max(np.abs(monic[:5]) ** (1 / np.arange(5.0, 0, -1))[:, None], axis=0)
+    slopes = derivative(monic)
+    bends = derivative(slopes)
+    low, high, t = -bound, bound, -monic[4] / 5
+    for _ in range(7):
+        value, slope, bend = (evaluate(polynomial, t) for polynomial in (monic, slopes, bends))
+        is_below = value < 0
+        low, high = np.where(is_below, t, low), np.where(is_below, high, t)
+        spread = np.sqrt(np.abs(16 * slope * slope - 20 * value * bend))
+        t = t - 5 * value / (slope + spread)
+        t = np.where((low <= t) & (t <= high), t, (low + high) / 2)
+    return t
+
+
+def _quadratic_factors(d: Array, c: Array, b: Array, a: Array) -> tuple[Array, Array]:
+    """p and q, each (2, trials), with t⁴ + at³ + bt² + ct + d = Π(t² + pt + q)."""
+    # y = q₁ + q₂ is the largest root of the resolvent cubic, here depressed to z³ − 3mz − 2n.
+    linear, constant = a * c - 4 * d, d * (4 * b - a * a) - c * c
+    m, n = b * b / 9 - linear / 3, b * (b * b / 27 - linear / 6) - constant / 2
+    excess, size = n * n - m * m * m, np.sqrt(m)
+    cube_root = np.cbrt(n + np.copysign(np.sqrt(excess), n))
+    three_real = 2 * size * np.cos(np.arccos(np.minimum(n / (m * size), 1)) / 3)
+    y = b / 3 + np.where(excess > 0, cube_root + m / cube_root, three_real)
+    # The halved differences of the p and of the q: the larger by its square, the other from it.
+    p_gap2, q_gap2, product = a * a / 4 - b + y, y * y / 4 - d, a * y / 4 - c / 2
+    by_p = p_gap2 * y * y > q_gap2 * a * a
+    gap = np.sqrt(np.where(by_p, p_gap2, q_gap2))
+    signs = np.array([[1.0], [-1.0]])
+    p_gap, q_gap = np.where(by_p, gap, product / gap), np.where(by_p, product / gap, gap)
+    return a / 2 + signs * p_gap, y / 2 + signs * q_gap
 
 
 def _by_eigenvalues(quintics: Array) -> Array:

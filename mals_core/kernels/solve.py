@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
-from .points import TINY, arrange, diagonal, dot, is_interleaved, per_trial, times
+from .points import TINY, diagonal, dot, is_interleaved, per_trial, times
 
 RIDGE = 1e-12
 HALS_PASSES = 4
@@ -46,7 +46,7 @@ class Update(NamedTuple):
 
 
 def least_squares(gram: Array, residual: Array, factor: Array, shift: Array | None) -> Update:
-    change = _solver(gram, _ridge(gram, shift), once=True)(residual)
+    change = inverse(gram, shift)(residual)
     travel = weighted_norm2(gram, change)
     gain = dot(residual, change) + RIDGE * travel
     if shift is not None:
@@ -54,16 +54,13 @@ def least_squares(gram: Array, residual: Array, factor: Array, shift: Array | No
     return Update(factor + change, gain, travel)
 
 
-def inverse(gram: Array, shift: Array) -> Callable[[Array], Array]:
-    """A function that applies (G + shift·I)⁻¹, factorised once."""
-    return _solver(gram, _ridge(gram, shift), once=False)
-
-
 def nonnegative_least_squares(
     gram: Array, residual: Array, factor: Array, shift: Array | None
 ) -> Update:
     """HALS: each component in turn takes its exact optimum over values ≥ 0, several times over."""
-    pivots = _row_diagonal(gram) + _ridge(gram, shift)
+    pivots = (1 + RIDGE) * _row_diagonal(gram) + (
+        TINY if shift is None else per_trial(shift + TINY)
+    )
     coupling = gram / (pivots if gram.ndim == 3 else pivots[:, :, None])
     diagonal(coupling)[...] = 0
     free, floor = residual / pivots, -factor
@@ -77,58 +74,70 @@ def nonnegative_least_squares(
     return Update(factor + change, gain, weighted_norm2(gram, change))
 
 
-def _row_diagonal(gram: Array) -> Array:
-    """The diagonal, shaped to broadcast against a factor."""
-    return diagonal(gram) if gram.ndim == 4 else diagonal(gram)[..., None]
+def inverse(gram: Array, shift: Array | None) -> Callable[[Array], Array]:
+    """A function that applies (G + S)⁻¹, factorised once.
 
-
-def _ridge(gram: Array, shift: Array | None) -> Array:
-    return RIDGE * _row_diagonal(gram) + (TINY if shift is None else per_trial(shift + TINY))
-
-
-def _solver(gram: Array, ridge: Array, once: bool) -> Callable[[Array], Array]:
-    """LAPACK pays for each matrix, so many small systems are eliminated side by side instead."""
+    LAPACK pays for each matrix, so many small systems are eliminated side by side instead.
+    """
     trials, rank = gram.shape[:2]
+    extra = TINY if shift is None else shift + TINY
+    if is_interleaved(gram):
+        by_row = gram if gram.ndim == 4 else gram[..., None]
+        system = _eliminated(by_row.transpose(1, 2, 3, 0), extra)
+        return lambda r: _substitute(system, r.transpose(1, 2, 0)).transpose(2, 0, 1)
     if gram.ndim == 4:
-        rows = _eliminated(gram.transpose(1, 2, 0, 3), ridge.swapaxes(0, 1))
-        return lambda r: _substitute(rows, r.swapaxes(0, 1)).swapaxes(0, 1)
-    if is_interleaved(gram) or (trials >= 4 * rank and rank <= 16):
-        upper = _eliminated(gram.transpose(1, 2, 0), ridge[..., 0].T)[:, :, None]
-        if once and is_interleaved(gram):
-            return lambda r: _substitute(upper, r.transpose(1, 2, 0)).transpose(2, 0, 1)
-        identity = np.broadcast_to(np.eye(rank)[..., None], (rank, rank, trials))
-        scaled = _forward(upper, identity) / np.sqrt(np.einsum("rr...->r...", upper))
-        root = arrange(scaled.transpose(2, 0, 1), is_interleaved(gram))
+        system = _eliminated(gram.transpose(1, 2, 0, 3), np.reshape(extra, (-1, 1)))
+        return lambda r: _substitute(system, r.swapaxes(0, 1)).swapaxes(0, 1)
+    if trials >= 16 * rank:
+        system = _eliminated(gram.transpose(1, 2, 0)[:, :, None], extra)
+        identity = np.eye(rank)[..., None].repeat(trials, axis=2)
+        root = (_forward(system, identity) / np.sqrt(_pivots(system))).transpose(2, 0, 1).copy()
     else:
         shifted = gram.copy()
-        diagonal(shifted)[...] += ridge[..., 0]
+        _add_ridge(shifted.reshape(trials, -1)[:, :: rank + 1].T, extra)
         root = np.linalg.inv(np.linalg.cholesky(shifted))
     # Two triangular factors keep the accuracy that one explicit inverse loses near singularity.
-    return lambda r: times(root.swapaxes(1, 2), times(root, r))
+    return lambda r: root.swapaxes(1, 2) @ (root @ r)
 
 
-def _eliminated(gram: Array, ridge: Array) -> Array:
-    """L D Lᵀ over the first two axes: D on the diagonal, L below it and Lᵀ D above it."""
+def _row_diagonal(gram: Array) -> Array:
+    """The diagonal, shaped to broadcast against a factor."""
+    entries = gram.diagonal(0, 1, 2)
+    return entries.swapaxes(1, 2) if gram.ndim == 4 else entries[..., None]
+
+
+def _add_ridge(entries: Array, extra: Array | float) -> None:
+    entries *= 1 + RIDGE
+    entries += extra
+
+
+def _pivots(system: Array) -> Array:
+    return system.reshape(-1, *system.shape[2:])[:: len(system) + 1]
+
+
+def _eliminated(gram: Array, extra: Array | float) -> Array:
+    """L D Lᵀ over the first two axes, with D on the diagonal and L below it."""
     system = gram.copy(order="C")
-    np.einsum("rr...->r...", system)[...] += ridge
+    _add_ridge(_pivots(system), extra)
     for k in range(len(system) - 1):
         multipliers = system[k + 1 :, k]
         multipliers /= system[k, k]
-        system[k + 1 :, k + 1 :] -= multipliers[:, None] * system[k, k + 1 :]
+        rest = system[k + 1 :, k + 1 :]
+        rest -= multipliers[:, None] * system[k, k + 1 :]
     return system
 
 
-def _forward(system: Array, right: Array) -> Array:
-    solution = right.copy(order="C")
+def _forward(system: Array, solution: Array) -> Array:
     for k in range(len(system) - 1):
-        solution[k + 1 :] -= system[k + 1 :, k] * solution[k]
+        rest = solution[k + 1 :]
+        rest -= system[k + 1 :, k] * solution[k]
     return solution
 
 
 def _substitute(system: Array, right: Array) -> Array:
-    solution = _forward(system, right)
-    for k in reversed(range(len(system))):
-        solution[k] /= system[k, k]
-        if k:
-            solution[:k] -= system[:k, k] * solution[k]
+    solution = _forward(system, right.copy(order="C"))
+    solution /= _pivots(system)
+    for k in range(len(system) - 1, 0, -1):
+        rest = solution[:k]
+        rest -= system[k, :k] * solution[k]
     return solution

@@ -34,10 +34,22 @@ def test_the_batch_is_textbook_als(shape, order, trials, missing):
     assert_matches_naive(tensor, 3, trials)
 
 
+@pytest.mark.parametrize("shape", [*permutations((1, 2, 5)), (1, 1, 3), (60, 1, 70)])
+@pytest.mark.parametrize("trials", [3, 100])
+def test_single_rows_and_components_fit_either_memory_layout(shape, trials):
+    tensor = naive.low_rank(shape, 2, noise=0.1)
+    runs = mc.fit(tensor, 1, trials=trials, max_iter=3, tol=0)
+    factors = naive.trial(mc.fit(tensor, 1, trials=trials, max_iter=0), -1)
+    for _ in range(3):
+        factors = naive.sweep(tensor, factors)
+    np.testing.assert_allclose(naive.full(naive.trial(runs, -1)), naive.full(factors))
+
+
 @pytest.mark.parametrize("shape", [(12, 11, 13), (3, 40, 9)])
 @pytest.mark.parametrize("missing", [0, 0.2])
 def test_tiny_buffers_and_chunks_change_nothing(monkeypatch, shape, missing):
     monkeypatch.setattr(contraction, "BUFFER_ENTRIES", 60)
+    monkeypatch.setattr(contraction, "SMALL_ENTRIES", 0)
     monkeypatch.setattr(residual, "TILE_ENTRIES", 50)
     monkeypatch.setattr(Problem, "batch_size", lambda *_: 2)
     assert_matches_naive(naive.low_rank(shape, 3, noise=0.1, missing=missing), 3, trials=5)

@@ -1,0 +1,138 @@
+"""A class on one server, over loopback and for about a minute.
+
+Thirty visitors speak Streamlit's protocol over real websockets, as its front end does. Each moves
+θ four times, 3 to 9 s apart, to values of their own. One more, in Chromium, runs 10,000 trials on
+a large upload meanwhile.
+"""
+
+import asyncio
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import parse_qs
+
+import numpy as np
+import psutil
+import websockets
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+
+from benchmarks.common import figure, row, table, tensor
+from tests.browser.harness import Tab, chromium, server
+from tests.files.writers import WRITERS
+
+VISITORS, CHANGES, PATIENCE = 30, 4, 30
+
+
+class Visitor:
+    def __init__(self, socket):
+        self.socket, self.slider, self.theta = socket, None, None
+        self.timers, self.errors = {}, 0
+        self.curve, self.is_current = asyncio.Event(), False
+
+    async def rerun(self, fragment=""):
+        message = BackMsg()
+        message.rerun_script.fragment_id = fragment
+        message.rerun_script.is_auto_rerun = bool(fragment)
+        if self.theta is not None:
+            state = message.rerun_script.widget_states.widgets.add(id=self.slider)
+            state.double_array_value.data.append(self.theta)
+        await self.socket.send(message.SerializeToString())
+
+    async def move(self, theta):
+        """Seconds to the first curve of the run that this starts."""
+        began, self.theta, self.is_current = time.perf_counter(), theta, theta is None
+        self.curve.clear()
+        self.stop_polling()
+        await self.rerun()
+        await asyncio.wait_for(self.curve.wait(), PATIENCE)
+        return time.perf_counter() - began
+
+    async def listen(self):
+        async for data in self.socket:
+            message = ForwardMsg.FromString(data)
+            element = message.delta.new_element
+            if message.HasField("new_session") and not message.new_session.fragment_ids_this_run:
+                self.stop_polling()
+            elif message.HasField("page_info_changed"):  # the server has taken the new θ
+                query = parse_qs(message.page_info_changed.query_string)
+                self.is_current |= float(query.get("theta", ["nan"])[0]) == self.theta
+            elif message.HasField("auto_rerun"):
+                fragment, interval = message.auto_rerun.fragment_id, message.auto_rerun.interval
+                if fragment not in self.timers:
+                    self.timers[fragment] = asyncio.create_task(self.poll(fragment, interval))
+            elif element.slider.label == "Angle θ":
+                self.slider = element.slider.id
+            elif element.HasField("exception") or 'mals-problem"' in element.html.body:
+                self.errors += 1
+            elif element.HasField("bidi_component") and self.is_current:
+                chart = json.loads(element.bidi_component.json)
+                if chart["title"] == "Convergence" and json.loads(chart["figure"])["data"]:
+                    self.curve.set()
+
+    async def poll(self, fragment, interval):
+        for _ in range(1000):
+            await asyncio.sleep(interval)
+            await self.rerun(fragment)
+
+    def stop_polling(self):
+        while self.timers:
+            self.timers.popitem()[1].cancel()
+
+
+async def visit(url, angles, pauses):
+    address = url.replace("http", "ws") + "/_stcore/stream"
+    async with websockets.connect(address, max_size=None, proxy=None, compression=None) as socket:
+        visitor = Visitor(socket)
+        listening = asyncio.create_task(visitor.listen())
+        await visitor.move(None)
+        waits = []
+        for angle, pause in zip(angles, pauses, strict=True):
+            await asyncio.sleep(pause)
+            waits.append(await visitor.move(angle))
+        visitor.stop_polling()
+        listening.cancel()
+    return waits, visitor.errors
+
+
+async def the_class(url):
+    rng = np.random.default_rng(0)
+    angles = rng.permutation(3.25 + np.arange(VISITORS * CHANGES) / 4).reshape(VISITORS, CHANGES)
+    return await asyncio.gather(*(visit(url, own, rng.uniform(3, 9, CHANGES)) for own in angles))
+
+
+def seconds_to_idle(process):
+    began = time.perf_counter()
+    while process.cpu_percent(0.1) > 15 and time.perf_counter() - began < PATIENCE:
+        pass
+    return time.perf_counter() - began
+
+
+def main():
+    with server() as (url, child), chromium() as browser, ThreadPoolExecutor(1) as thread:
+        process, peak = psutil.Process(child.pid), 0
+        tab = Tab(browser, url).open()
+        tab.see("Done")
+        tab.upload(WRITERS["npy"](tensor((150, 150, 150), 3)))
+        tab.see("150×150×150")
+        tab.enter("Trials", 10_000)
+        tab.see("at most")
+        lesson = thread.submit(asyncio.run, the_class(url))
+        while not lesson.done():
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.2)
+        tab.see("Running")
+        tab.page.close()
+        idle = seconds_to_idle(process)
+    waits, errors = zip(*lesson.result(), strict=True)
+    table(
+        f"{VISITORS} visitors, and 10,000 trials on a 150³ upload", "Measure", "Measured", "Target"
+    )
+    row("Errors", sum(errors), "none")
+    row(
+        "First curve: median, 95th percentile (s)",
+        ", ".join(map(figure, np.percentile(waits, [50, 95]))),
+        "95% within 3",
+    )
+    row("Peak memory of the server (MB)", figure(peak / 2**20), "under 2,000")
+    row("Idle after the last one leaves (s)", figure(idle), "within 2")

@@ -1,0 +1,127 @@
+"""Whole jobs: the search, missing entries, non-negativity, every method, and `decompose`.
+
+Set AMINO_MAT to Bro's amino-acid file to use it; otherwise synthetic spectra of its shape stand in.
+"""
+
+import os
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pyttb
+import tensorly as tl
+from tensorly.decomposition import non_negative_parafac_hals, parafac
+
+import mals_core as mc
+from benchmarks.common import best_time, figure, row, table, tensor, timed
+from mals_app.files import read
+from mals_core.limits import shape_text
+from mals_core.race import RaceRun
+from mals_core.steps import drain
+
+
+def spectra():
+    if path := os.environ.get("AMINO_MAT"):
+        return "amino", read({"amino.mat": Path(path).read_bytes()})["X"].values
+    return "synthetic spectra", mc.Fluorescence((5, 201, 61)).tensor()
+
+
+def rounds():
+    table("A MALS round, in sweeps' time", "Tensor", "Trials", "Sweeps", "Target")
+    search = mc.Search(patience=20)
+    for shape, rank, trials, target in ((2, 3, 3), 3, 1000, 10), ((100, 100, 100), 10, 20, 2):
+        values = tensor(shape, rank)
+        run = partial(mc.fit, values, rank, trials=trials, max_iter=40, tol=0)
+        round_ = min(run(search=search).timing.rounds for _ in range(3)) / 20
+        sweep = min(run().timing.steps for _ in range(3)) / 40
+        row(shape_text(shape), trials, figure(round_ / sweep), f"at most {target}")
+
+
+def against_tensorly():
+    header = (
+        "Problem",
+        "Ours (s)",
+        "TensorLy (s)",
+        "Median error, ours and theirs",
+        "Ratio",
+        "Target",
+    )
+    table("20 starts to the same error, 40×50×30 at rank 5", *header)
+    holed = tensor((40, 50, 30), 5, missing=0.15)
+    positive = tensor((40, 50, 30), 5, nonnegative=True)
+    masked = partial(parafac, np.nan_to_num(holed), mask=~np.isnan(holed) * 1.0)
+    for name, values, theirs in (
+        ("15% missing", holed, masked),
+        ("non-negative", positive, partial(non_negative_parafac_hals, positive)),
+    ):
+        settings = {"trials": 20, "max_iter": 200, "tol": 1e-8, "nonnegative": values is positive}
+        run = partial(mc.fit, values, 5, **settings)
+        ours, runs = best_time(run), run()
+        theirs = partial(theirs, rank=5, n_iter_max=200, init="random", tol=1e-8)
+        seconds, models = zip(
+            *(timed(partial(theirs, random_state=s)) for s in range(20)), strict=True
+        )
+        costs = [np.nansum((values - tl.cp_to_tensor(model)) ** 2) for model in models]
+        errors = ", ".join(f"{np.sqrt(np.median(c) / runs.norm2):.7f}" for c in (runs.costs, costs))
+        row(
+            name,
+            figure(ours),
+            figure(sum(seconds)),
+            errors,
+            f"**{figure(sum(seconds) / ours)}×**",
+            "10×",
+        )
+
+
+def methods(name, values):
+    header = "Method", "Paper: success", "ms a success", f"{name}: success", "ms a success"
+    table("Time to the threshold: 1,000 and 50 trials, budget 500, failed trials included", *header)
+    reference = mc.decompose(values, 3).cost
+    for method in ("als", "mals", *list(mc.METHODS)[1:]):
+        cells = []
+        for data, trials, best in (mc.paper_tensor(), 1000, np.inf), (values, 50, reference):
+            runs = mc.fit(data, 3, method=method, trials=trials)
+            score = mc.compare(runs, runs, reference=best).baseline
+            cells += [f"{score.rate.value:.0%}", figure(1e3 * score.seconds_per_success.value)]
+        row(method, *cells)
+
+
+def decomposition():
+    header = (
+        "Ours, ten starts (s)",
+        "pyttb, one start (s)",
+        "Error, ours and pyttb's best",
+        "Ratio",
+        "Target",
+    )
+    table("`decompose` on 200×200×200 at rank 10, against the median of 5 starts", *header)
+    values = tensor((200, 200, 200), 10, offset=1.5)
+    ours, model = best_time(lambda: mc.decompose(values, 10)), mc.decompose(values, 10)
+    run = partial(pyttb.cp_als, pyttb.tensor(values), 10, stoptol=1e-8, printitn=0)
+    seconds, results = zip(*(timed(run) for _ in range(5)), strict=True)
+    errors = f"{np.sqrt(1 - model.explained):.9f}, {min(1 - r[2]['fit'] for r in results):.9f}"
+    theirs = np.median(seconds)
+    row(figure(ours), figure(theirs), errors, f"**{figure(theirs / ours)}×**", "30×")
+
+
+def page_work(name, values):
+    table("The pages' computing, through the library", "Work", "Seconds", "Target")
+    grid = {"theta": np.radians(np.linspace(1, 8, 8)), "search.radius": np.geomspace(0.01, 1, 8)}
+    for work, function, target in (
+        ("Compare's default run", lambda: drain(RaceRun(mc.Race()).steps()), 2),
+        (
+            "An 8×8 study, 200 trials, budget 200",
+            lambda: mc.study(mc.Race(trials=200, max_iter=200), grid),
+            10,
+        ),
+        (f"Ranks 1 to 6 of {name}", lambda: mc.scan_ranks(values), 5),
+    ):
+        row(work, figure(best_time(function)), f"at most {target}")
+
+
+def main():
+    rounds()
+    against_tensorly()
+    methods(*spectra())
+    decomposition()
+    page_work(*spectra())
