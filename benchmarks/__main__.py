@@ -18,8 +18,7 @@ blas = ", ".join(
     f"{lib['internal_api']} {lib.get('architecture', '')}" for lib in threadpool_info()
 )
 peers = ", ".join(f"{name} {version(name)}" for name in ("tensorly", "pyttb", "pygenten"))
-print(
-    f"{os.cpu_count()} cores, Python {platform.python_version()}, numpy {np.__version__} ({blas}), {peers}"
-)
+print(f"{os.cpu_count()} cores, Python {platform.python_version()}", end=", ")
+print(f"numpy {np.__version__} ({blas}), {peers}")
 for section in chosen:
     import_module(f"benchmarks.{section}").main()

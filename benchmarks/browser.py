@@ -21,7 +21,7 @@ ONE_CHART = (
     *("--server.headless=true", "--server.address=127.0.0.1", "--server.port"),
 )
 HAS_CURVES = "plot.data.length > 0"
-RUNNING, DONE = (f"document.body.textContent.includes('{word}')" for word in ("Running", "Done"))
+STOPPED, DONE = (f"document.body.textContent.includes('{word}')" for word in ("Stopped", "Done"))
 _CLOCK = """for (const type of ['keydown', 'pointerup'])
     addEventListener(type, () => { window.acted = performance.now(); }, true);"""
 
@@ -114,7 +114,7 @@ def live_updates(browser, url, trials, budget):
     )
     if trials > 1000:
         tab.press("Stop")
-        row("Stop", figure(seconds_until(tab, "Convergence", f"!{RUNNING}")), "0.3 s")
+        row("Stop", figure(seconds_until(tab, "Convergence", STOPPED)), "0.3 s")
     tab.page.close()
 
 

@@ -52,7 +52,7 @@ class Visitor:
         async for data in self.socket:
             message = ForwardMsg.FromString(data)
             element = message.delta.new_element
-            if message.HasField("new_session") and not message.new_session.fragment_ids_this_run:
+            if message.HasField("new_session") and not message.metadata.run.fragment_ids:
                 self.stop_polling()
             elif message.HasField("page_info_changed"):  # the server has taken the new θ
                 query = parse_qs(message.page_info_changed.query_string)

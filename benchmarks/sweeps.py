@@ -20,7 +20,7 @@ TARGETS = [
 
 
 def race(title, cases):
-    """Print a row for each (data, trials, sweeps, target); give our seconds for a sweep of one trial."""
+    """Print a row for each (data, trials, sweeps, target); give our seconds a sweep and trial."""
     theirs = peers.fastest([(data, data["rank"], sweeps) for data, _, sweeps, _ in cases])
     table(
         title,

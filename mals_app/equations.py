@@ -42,17 +42,19 @@ def round_steps(seen: mc.ReplayedRound, direction: str) -> list[str]:
         for root, is_minimum in zip(line.roots, line.is_minimum, strict=True)
     )
     gain = 1 - seen.end.cost / seen.cost_before if seen.cost_before else 0
+    aim = "Y - P" if direction == "toward" else "Y"
+    solution = (
+        f"the real root{'s' * (len(line.roots) > 1)} {roots}" if roots else "no isolated root"
+    )
     return [
-        f"**1. Probe.** {who}: $f(P) = {_n(seen.point.cost)}$, $f(P') = {_n(first.cost)}$, $f(P'') = {_n(second.cost)}$.",
-        f"**2. Combine.** $w' = f(P') / (f(P') + f(P'')) = {seen.weights[0]:.3f}$ and $w'' = 1 - w'$. "
-        f"{candidates}. The cheapest is $Y = {y}$.",
-        f"**3. Aim.** $D = {'Y - P' if direction == 'toward' else 'Y'}$, and $f(P + tD) = {_polynomial(line.polynomial)}$.",
-        f"**4. Solve.** The quintic ${_polynomial(line.polynomial.deriv())} = 0$ has "
-        + (
-            f"the real root{'s' * (len(line.roots) > 1)} {roots}." if roots else "no isolated root."
-        ),
-        rf"**5. Step.** $t^* = {_n(line.step)}$, so $P \leftarrow P + t^* D$ costs ${_n(seen.end.cost)}$: "
-        f"this round gained {gain:.2%}. {_about_the_step(seen)}",
+        f"**1. Probe.** {who}: $f(P) = {_n(seen.point.cost)}$, $f(P') = {_n(first.cost)}$, "
+        f"$f(P'') = {_n(second.cost)}$.",
+        f"**2. Combine.** $w' = f(P') / (f(P') + f(P'')) = {seen.weights[0]:.3f}$ and "
+        f"$w'' = 1 - w'$. {candidates}. The cheapest is $Y = {y}$.",
+        f"**3. Aim.** $D = {aim}$, and $f(P + tD) = {_polynomial(line.polynomial)}$.",
+        f"**4. Solve.** The quintic ${_polynomial(line.polynomial.deriv())} = 0$ has {solution}.",
+        rf"**5. Step.** $t^* = {_n(line.step)}$, so $P \leftarrow P + t^* D$ costs "
+        f"${_n(seen.end.cost)}$: this round gained {gain:.2%}. {_about_the_step(seen)}",
     ]
 
 
@@ -77,4 +79,5 @@ def own_step(line: mc.Line, t: float) -> str:
     cost = float(line.polynomial(t))
     if not line.feasible[0] <= t <= line.feasible[1]:
         return f"At t = {t:.4g} a factor would be negative."
-    return f"t = {t:.4g} costs **{cost:.5g}**, which is {max(0, cost - line.cost):.3g} more than t* = {line.step:.4g}."
+    extra = max(0, cost - line.cost)
+    return f"t = {t:.4g} costs **{cost:.5g}**, which is {extra:.3g} more than t* = {line.step:.4g}."

@@ -13,32 +13,41 @@ class Exercise(NamedTuple):
 EXERCISES = (
     Exercise(
         "The medians hide it",
-        "The two median curves lie on top of each other. Does the search help? Look at the share of trials below the threshold.",
+        "The two median curves lie on top of each other. Does the search help? Look at the share "
+        "of trials below the threshold.",
         "trials=2000",
-        "Yes. Most trials of both methods stay on the plateau, but about twice as many escape after the search.",
+        "Yes. Most trials of both methods stay on the plateau, but about twice as many escape "
+        "after the search.",
     ),
     Exercise(
         "One reading decides",
-        "This link steps along Y, as the paper's equation does. Switch the direction to toward, as its text says. Which reading has the gain?",
+        "This link steps along Y, as the paper's equation does. Switch the direction to toward, "
+        "as its text says. Which reading has the gain?",
         "trials=2000&search_direction=along",
         "Along Y, MALS stays within five points of ALS. Toward Y it is more than ten points ahead.",
     ),
     Exercise(
         "Where MALS does not help",
-        "This is an easy random tensor. Which method wins, and what is the search spending its rounds on?",
+        "This is an easy random tensor. Which method wins, and what is the search spending its "
+        "rounds on?",
         "tensor=Random",
-        "Both nearly always succeed, and ALS gets there sooner: the rounds explain under a tenth of the data, and only delay the sweeps.",
+        "Both nearly always succeed, and ALS gets there sooner: the rounds explain under a tenth "
+        "of the data, and only delay the sweeps.",
     ),
     Exercise(
         "The control",
-        "Perhaps any cheaper start would do as well. Here ALS begins at the cheapest of ten random points. Does that match the search?",
+        "Perhaps any cheaper start would do as well. Here ALS begins at the cheapest of ten "
+        "random points. Does that match the search?",
         "trials=2000&baseline=Best-of-n",
-        "No, MALS still wins. The gain comes from where the search leads, not from a lower cost at the start.",
+        "No, MALS still wins. The gain comes from where the search leads, not from a lower cost "
+        "at the start.",
     ),
     Exercise(
         "The real rival",
-        "Race MALS against Levenberg-Marquardt. Its iterations are dearer, so look at the seconds axis too.",
+        "Race MALS against Levenberg-Marquardt. Its iterations are dearer, so look at the seconds "
+        "axis too.",
         "trials=300&budget=200&baseline=MALS&challenger=LM",
-        "LM succeeds in over 95% of the trials, MALS in under 35%. A better step beats a better start.",
+        "LM succeeds in over 95% of the trials, MALS in under 35%. A better step beats a better "
+        "start.",
     ),
 )

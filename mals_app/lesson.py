@@ -57,7 +57,7 @@ READINGS = """
 | The paper | Our reading |
 |---|---|
 | It announces four candidates and prints three. | All four pairs of signs. |
-| Its text steps from P to Y; its equation steps along Y. | `toward` by default, `along` as an option. |
+| Its text steps from P to Y; its equation steps along Y. | `toward`; `along` is an option. |
 | It updates C with t, and A and B with t*. | A misprint: t* for all three. |
 | Probes are "near" the point. | At a tenth of each factor's root mean square. |
 | The search ends when it makes "little contribution". | After one round that gains under 0.1%. |

@@ -30,7 +30,7 @@ class Bands(NamedTuple):
 
 @dataclass(frozen=True)
 class Preparation:
-    """Applied in the order of its fields. `reduce` counts the array's axes, the rest count modes."""
+    """Applied in the order of its fields. `reduce` counts the array's axes, the rest modes."""
 
     reduce: tuple[tuple[int, int | str], ...] = ()  # (axis, the index to select, "sum" or "mean")
     crop: tuple[tuple[int, int, int], ...] = ()  # (mode, first, last)

@@ -1,13 +1,18 @@
 """Results put into words and table rows."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 import mals_core as mc
 from mals_core.comparison import cost_text, share_text
 from mals_core.diagnostics import CONSISTENT, DEGENERATE
 from mals_core.statistics import Estimate
+from mals_core.tuning import METRICS
 
 from .datasets import Dataset
+from .figures.study import value_text
+from .parameters import Parameter
 
 DIRECTIONS = {"toward": "toward Y (Y − P)", "along": "along Y"}
 
@@ -35,7 +40,8 @@ def race_notes(race: mc.Race, runs: tuple[mc.Runs, mc.Runs]) -> list[str]:
             amount = f"{explained:.1%}" if explained >= 0.0005 else "none"
             notes = [
                 f"The search steps {DIRECTIONS[search.direction]}. Its {np.median(run.rounds):g} "
-                f"{'free' if search.free else 'counted'} rounds alone explained {amount} of the data (medians)."
+                f"{'free' if search.free else 'counted'} rounds alone explained {amount} of the "
+                "data (medians)."
             ]
     best = max(float(run.explained.max()) for run in runs)
     return [*notes, f"The best trial explains {best:.3%}."]
@@ -60,6 +66,33 @@ def race_table(runs: tuple[mc.Runs, mc.Runs], result: mc.Comparison) -> list[dic
         }
         for run, score in zip(runs, result.scores, strict=True)
     ]
+
+
+def study_title(race: mc.Race, metric: str, parameters: int) -> str:
+    measure, challenger = METRICS[metric], race.challenger.label
+    subject = challenger if parameters == 2 else "95% intervals"
+    if metric == "difference":
+        subject = f"{challenger} minus {race.baseline.label}"
+    failures = "" if measure.higher_is_better else ", the failed trials' work included"
+    return f"{measure.label} ({subject}{failures})"
+
+
+def recommendation(
+    found: mc.Study, parameters: Sequence[Parameter], metric: str, unfinished: bool
+) -> str:
+    if unfinished:
+        return "The best cell is named once it has been run again."
+    best, again = found.best(metric), found.confirmed.get(metric)
+    if not best or not again:
+        return "No cell has a value to recommend it by."
+    where = (f"{p.label} {p.text(v)}" for p, v in zip(parameters, best.values, strict=True))
+    first = value_text(metric, METRICS[metric].estimate(best.comparison).value)
+    value, low, high = (value_text(metric, v) for v in METRICS[metric].estimate(again.comparison))
+    return (
+        f"**Best cell: {', '.join(where)}**, with {first}. The best of many is partly luck, so it "
+        f"was run again on a fresh seed: expect **{value}** ({low} to {high}). "
+        f"There, {again.comparison.verdict}"
+    )
 
 
 def model_findings(
@@ -116,7 +149,7 @@ def _agreement(model: mc.Decomposition) -> str:
         return "One start cannot confirm itself."
     second = np.sort(model.matches)[-2]
     if model.agreed == 1:
-        return f"No other start found these components (best factor match {second:.2f}): do not rely on them."
+        return f"No other start came closer than a factor match of {second:.2f}: do not rely on it."
     rest = "" if model.agreed == len(model.matches) else " The others ended elsewhere."
     return f"They found the same components, with a factor match of 0.95 or more.{rest}"
 

@@ -88,8 +88,8 @@ def _page(dataset: Dataset, result: mc.Comparison, figures: dict[str, Figure]) -
     from plotly.io import to_html
 
     yield '<!doctype html><meta charset="utf-8"><title>MALS Explorer</title>'
-    yield f'<body style="font-family: sans-serif; max-width: 60em; margin: auto"><h1>{for_html(dataset.name)}</h1>'
-    yield f"<p>{for_html(result.verdict)}</p>"
+    yield '<body style="font-family: sans-serif; max-width: 60em; margin: auto">'
+    yield f"<h1>{for_html(dataset.name)}</h1><p>{for_html(result.verdict)}</p>"
     for place, (title, figure) in enumerate(figures.items()):
         yield f"<h2>{title}</h2>"
         yield to_html(

@@ -46,10 +46,11 @@ def _contender(contender: mc.Contender) -> dict[str, Any]:
 
 
 def comparison(dataset: Dataset, race: mc.Race, threshold: float) -> str:
+    baseline, challenger = (_keywords(_contender(contender)) for contender in race.contenders)
     return _opening(dataset) + (
         f"settings = dict({_keywords(_settings(race, 'trials', 'seed', 'max_iter'))})\n"
-        f"baseline = mc.fit(X, {race.rank}, {_keywords(_contender(race.baseline))}, **settings)\n"
-        f"challenger = mc.fit(X, {race.rank}, {_keywords(_contender(race.challenger))}, **settings)\n"
+        f"baseline = mc.fit(X, {race.rank}, {baseline}, **settings)\n"
+        f"challenger = mc.fit(X, {race.rank}, {challenger}, **settings)\n"
         f"result = mc.compare(baseline, challenger, threshold={threshold!r})\n"
         "print(result.verdict)\n"
     )

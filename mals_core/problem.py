@@ -35,7 +35,10 @@ class Problem:
             stored = stored.copy(order="C")
             missing = np.isnan(stored)
             np.putmask(stored, missing, 0.0)
-            self.empty_slices = {m: missing.all(OTHER_MODES[a]) for a, m in enumerate(self.order)}
+            self.empty_slices = {
+                mode: np.logical_and.reduce(missing, OTHER_MODES[axis])
+                for axis, mode in enumerate(self.order)
+            }
             self._observed = (~missing).astype(np.float64)
             norm2 = float(np.vdot(stored, stored))
         self.unit = 1.0 if 1e-24 < norm2 < 1e24 else 2.0 ** round(math.log2(norm2) / 6)

@@ -110,8 +110,8 @@ def _suggestion(fits: dict[int, RankFit]) -> tuple[int | None, str]:
         r for r in repeatable if r > rank and fits[r].held_out_error < 0.7 * errors[rank]
     ]:
         reason += (
-            f" Look at rank {' and '.join(map(str, better))} too: held-out error is much lower there "
-            "and most starts agree, and correlated components can lower core consistency."
+            f" Look at rank {' and '.join(map(str, better))} too: held-out error is much lower "
+            "there and most starts agree, and correlated components can lower core consistency."
         )
     if rank == max(fits):
         reason += " It is also the highest rank scanned, so a higher one may be better."

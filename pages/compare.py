@@ -47,7 +47,7 @@ def the_race() -> None:
     with progress:
         live.status("race", watch)
 
-    blank = style.waiting("Computing…" if watch.running else "No results")
+    blank = style.waiting(watch.running)
     main, histogram = drawn(view, shown, horizontal) if view else (blank, blank)
     beside = widgets.beside_pin("Compare", 400)
     left, right = (beside, st.container()) if beside else st.columns([3, 2])
@@ -65,10 +65,11 @@ def the_race() -> None:
         widgets.pin_button(
             "Compare", f"{readings.settings_text(dataset, race)}. {result.verdict}", main
         )
-        st.download_button(
-            "Download all", partial(archive, view), "comparison.zip", icon=":material/download:",
-            on_click="ignore", disabled=watch.running, help="Settings, verdict, trials, histories and figures.",
-        )  # fmt: skip
+        help_ = "Settings, verdict, trials, histories and figures."
+        content = partial(archive, view)
+        widgets.download(
+            "Download all", content, "comparison.zip", disabled=watch.running, help=help_
+        )
         st.caption(
             "Thick lines are medians, bands hold the middle 80% of trials, and faint lines are the "
             "first trials: click one to replay it."
@@ -97,9 +98,7 @@ def the_landscape() -> None:
         )
         if st.button("Replay this trial", icon=":material/play_arrow:"):
             open_page("line_search", trial=trial, group="All")
-    figure = style.waiting(
-        "Computing…" if close.running else "The budget leaves no round of search."
-    )
+    figure = style.waiting(close.running, "The settings leave no round of search.")
     if rounds:
         figure = search.landscape(rounds[round_ - 1].line)
         landscapes.clear()

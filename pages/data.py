@@ -16,9 +16,8 @@ source, dataset = setup.source, setup.dataset
 def what_was_read() -> None:
     missing, low, high = dataset.overview
     widgets.headline(f"{dataset.name} · {shape_text(dataset.shape)}")
-    st.caption(
-        f"{missing:.1%} missing. Values from {low:.5g} to {high:.5g}. {dataset.notes.get('layout', '')}"
-    )
+    layout = dataset.notes.get("layout", "")
+    st.caption(f"{missing:.1%} missing. Values from {low:.5g} to {high:.5g}. {layout}")
     if len(dataset.shape) == 3:
         st.fragment(one_slice)()
     widgets.table(
@@ -62,6 +61,6 @@ with controls:
     preparation_form.draw(source)
     with st.expander("Templates for tables"):
         for label, (name, write) in TEMPLATES.items():
-            st.download_button(label, write, name, icon=":material/download:", on_click="ignore")
+            widgets.download(label, write, name)
 with picture:
     what_was_read()

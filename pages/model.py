@@ -32,16 +32,9 @@ def the_model(fitted: orders.Fitted) -> None:
         cost=model.cost, explained=model.explained,
     )  # fmt: skip
     with st.container(horizontal=True, vertical_alignment="center"):
-        caption = f"{dataset.name}, rank {race.rank}{', non-negative' * race.nonnegative}: {model.explained:.3%} explained"
-        widgets.pin_button("Model", caption, loadings)
+        widgets.pin_button("Model", f"{title}: {model.explained:.3%} explained", loadings)
         for label, (name, write) in MODEL_FORMATS.items():
-            st.download_button(
-                label,
-                partial(write, model, dataset.axes, record),
-                name,
-                icon=":material/download:",
-                on_click="ignore",
-            )
+            widgets.download(label, partial(write, model, dataset.axes, record), name)
         st.caption(
             "Columns have length 1. Weights: "
             + ", ".join(f"{weight:.4g}" for weight in model.weights)
@@ -59,17 +52,14 @@ def the_scan() -> None:
     found = scan.latest.value
     with progress:
         live.status("scan", scan)
-    figure = (
-        figures.rank_scan(found, highest)
-        if found
-        else style.waiting("Computing…" if scan.running else "No results")
-    )
+    figure = figures.rank_scan(found, highest) if found else style.waiting(scan.running)
     chart.show(figure, "Rank scan", 300)
     if found and not scan.running:
         st.markdown(f"**Suggested rank: {found.suggested or 'unclear'}.** {found.reason}")
 
 
-title, settings = st.columns([5, 1], vertical_alignment="center")
+title = f"The best {'non-negative ' * race.nonnegative}model of rank {race.rank} · {dataset.name}"
+heading, settings = st.columns([5, 1], vertical_alignment="center")
 with settings:
     starts = widgets.number(
         "Starts",
@@ -79,10 +69,8 @@ with settings:
         "starts",
         "More starts make it likelier that the best model is among them.",
     )
-with title:
-    widgets.headline(
-        f"The best {'non-negative ' * race.nonnegative}model of rank {race.rank} · {dataset.name}"
-    )
+with heading:
+    widgets.headline(title)
 best = live.start("model", orders.best_model(dataset, race, starts), race.data)
 
 if fitted := best.latest.value:
@@ -110,4 +98,4 @@ if fitted := best.latest.value:
     widgets.python_lines(snippets.model(dataset, race, starts, highest))
 else:
     live.follow(lambda: live.status("model", best), best)
-    chart.show(style.waiting("Fitting…" if best.running else "No results"), "Loadings", 340)
+    chart.show(style.waiting(best.running), "Loadings", 340)

@@ -51,9 +51,15 @@ def loadings(model: Model, axes: Sequence[Axis]) -> Figure:
         is_curve = own.is_numeric and len(factor) > 15
         for index, column in enumerate(factor.T):
             trace = line(
-                positions(own)[shown], column[shown], f"Component {index + 1}", component_colour(index),
-                2.5 if is_curve else 1.2, legendgroup=str(index), showlegend=not mode, **inside,
-            )  # fmt: skip
+                positions(own)[shown],
+                column[shown],
+                f"Component {index + 1}",
+                component_colour(index),
+                2.5 if is_curve else 1.2,
+                legendgroup=str(index),
+                showlegend=not mode,
+                **inside,
+            )
             if not is_curve:
                 trace |= {
                     "mode": "lines+markers" if len(shown) < 60 else "markers",

@@ -27,7 +27,13 @@ def _parameter_axis(study: Study, parameter: Parameter, **settings: Any) -> dict
     return axis(parameter.label, range=[-0.5, len(values) - 0.5], **ticks, **settings)
 
 
-def lines(study: Study, parameter: Parameter, metric: str) -> Figure:
+def study(found: Study, parameters: Sequence[Parameter], metric: str) -> Figure:
+    if len(parameters) == 1:
+        return _lines(found, parameters[0], metric)
+    return _heatmap(found, parameters, metric)
+
+
+def _lines(study: Study, parameter: Parameter, metric: str) -> Figure:
     """With 95% intervals. An open marker has no clear difference between the methods."""
     measure, cells = METRICS[metric], study.cells
     traces = []
@@ -68,7 +74,7 @@ def lines(study: Study, parameter: Parameter, metric: str) -> Figure:
     )
 
 
-def heatmap(study: Study, parameters: Sequence[Parameter], metric: str) -> Figure:
+def _heatmap(study: Study, parameters: Sequence[Parameter], metric: str) -> Figure:
     """The challenger's value in each cell. One with no clear difference is grey, in brackets."""
     measure = METRICS[metric]
     across, up = (study.grid[parameter.name] for parameter in parameters)

@@ -15,17 +15,12 @@ Figure: TypeAlias = dict[str, Any]
 INK = "#31333e"  # the chart component swaps this for the theme's text colour
 GREY, GRID = "#8a8f98", "rgba(138,143,152,0.2)"
 # Okabe and Ito's colour-blind-safe palette, with a violet and a brown for its yellow and black.
-PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#56B4E9", "#E69F00", "#8E6FE0", "#999999", "#A6761D"]  # fmt: skip
-COMPONENTS = [
-    "#009E73",
-    "#CC79A7",
-    "#E69F00",
-    "#56B4E9",
-    "#8E6FE0",
-    "#D55E00",
-    "#0072B2",
-    "#999999",
-]
+PALETTE = [
+    "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#56B4E9", "#E69F00", "#8E6FE0", "#999999",
+    "#A6761D",
+]  # fmt: skip
+# Components begin with other colours than the two methods'.
+COMPONENTS = [PALETTE[place] for place in (2, 3, 5, 4, 6, 1, 0, 7)]
 _LABELS = list(dict.fromkeys(["ALS", "MALS", *(kind.label for kind in mc.METHODS.values())]))
 DIVERGING = [[0, "#0072B2"], [0.5, "rgba(200,200,200,0.25)"], [1, "#D55E00"]]
 
@@ -156,7 +151,8 @@ def domains(count: int, gap: float) -> list[list[float]]:
     ]
 
 
-def waiting(text: str = "Computing…") -> Figure:
+def waiting(running: bool = True, otherwise: str = "No results") -> Figure:
+    text = "Computing…" if running else otherwise
     note = {"text": text, "showarrow": False, "xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5}
     return figure(
         [], "waiting", xaxis={"visible": False}, yaxis={"visible": False}, annotations=[note]

@@ -8,7 +8,7 @@ from typing import Any
 
 
 def csv_text(rows: Iterable[Iterable[Any]]) -> str:
-    """For numbers and the app's own words. Users' text goes into a workbook, where it has a type."""
+    """For numbers and the app's words. Users' text goes into a workbook, where it has a type."""
     text = io.StringIO()
     csv.writer(text).writerows(rows)
     return text.getvalue()

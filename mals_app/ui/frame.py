@@ -22,7 +22,8 @@ _STYLE = """<style>
 [data-stale="true"]:has(.mals-chart) { opacity: 1 !important; }
 [data-testid="stStatusWidget"]:has([data-testid="stStatusWidgetRunningIcon"]) { display: none; }
 [data-testid="stCaptionContainer"] { opacity: 0.8; }
-.mals-headline { font-size: 1.4rem; font-weight: 600; line-height: 1.3; min-height: 1.3em; margin: 0; }
+.mals-headline { font-size: 1.4rem; font-weight: 600; line-height: 1.3; min-height: 1.3em;
+  margin: 0; }
 .mals-problem { padding: 0.7rem 1rem; border-radius: 0.5rem; overflow-wrap: anywhere;
   background: rgba(213, 60, 50, 0.14); border-left: 4px solid rgb(213, 60, 50); }
 .mals-table { overflow-x: auto; }

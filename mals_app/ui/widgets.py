@@ -141,6 +141,12 @@ def beside_pin(page: str, height: int = 380) -> DeltaGenerator | None:
     return left
 
 
+def download(label: str, content: Callable[[], bytes | str], name: str, **settings: Any) -> None:
+    """The file is only made when it is asked for."""
+    icon = ":material/download:"
+    st.download_button(label, content, name, icon=icon, on_click="ignore", **settings)
+
+
 def python_lines(code: str) -> None:
     with st.expander("The same in Python", icon=":material/code:"):
         st.code(code, wrap_lines=True)

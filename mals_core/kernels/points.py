@@ -55,14 +55,13 @@ def cross(left: Array, right: Array) -> Array:
 
 def dot(left: Array, right: Array) -> Array:
     """One inner product a trial."""
-    products: Array
     if left.flags.c_contiguous and left.shape[1] * left.shape[2] <= LONGEST_SERIAL_DOT:
         products = np.vecdot(left.reshape(len(left), -1), right.reshape(len(left), -1))
     elif is_interleaved(left):
         products = np.einsum("tab,tab->t", left, right)
     else:
         products = np.vecdot(left, right).sum(axis=1)
-    return products
+    return np.asarray(products)
 
 
 def diagonal(grams: Array) -> Array:

@@ -33,7 +33,7 @@ def _by_factors(monic: Array) -> tuple[Array, Flags]:
     one = monic[5]
     first, second = ([q, p, one] for p, q in zip(linear, constant, strict=True))
     rebuilt = np.array(multiply(multiply(first, second), [-root, one]))
-    sound = (np.abs(rebuilt - monic) <= 1e-9 * np.abs(monic)).all(axis=0)
+    sound = np.logical_and.reduce(np.abs(rebuilt - monic) <= 1e-9 * np.abs(monic))
     larger = -(linear + np.copysign(np.sqrt(linear * linear - 4 * constant), linear)) / 2
     return np.vstack([root, larger, constant / larger]), sound
 
@@ -43,7 +43,8 @@ def _one_real_root(monic: Array) -> Array:
     bound = 2 * np.max(np.abs(monic[:5]) ** (1 / np.arange(5.0, 0, -1))[:, None], axis=0)
     slopes = derivative(monic)
     bends = derivative(slopes)
-    low, high, t = -bound, bound, -monic[4] / 5
+    low, high = -bound, bound
+    t: Array = -monic[4] / 5
     for _ in range(7):
         value, slope, bend = (evaluate(polynomial, t) for polynomial in (monic, slopes, bends))
         is_below = value < 0
