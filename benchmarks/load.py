@@ -1,15 +1,13 @@
 """A class on one server, over loopback and for about a minute.
 
 Thirty visitors speak Streamlit's protocol over real websockets, as its front end does. Each moves
-θ four times, 3 to 9 s apart, to values of their own. One more, in Chromium, runs 10,000 trials on
-a large upload meanwhile.
+θ four times, 3 to 9 s apart, to values of their own. These lie below 3°, where the threshold in a
+chart tells which θ it is for. One more, in Chromium, runs 10,000 trials on a large upload.
 """
 
 import asyncio
-import json
 import time
 from concurrent.futures import ThreadPoolExecutor
-from urllib.parse import parse_qs
 
 import numpy as np
 import psutil
@@ -18,6 +16,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from benchmarks.common import figure, row, table, tensor
+from mals_core.comparison import paper_threshold
 from tests.browser.harness import Tab, chromium, server
 from tests.files.writers import WRITERS
 
@@ -28,7 +27,7 @@ class Visitor:
     def __init__(self, socket):
         self.socket, self.slider, self.theta = socket, None, None
         self.timers, self.errors = {}, 0
-        self.curve, self.is_current = asyncio.Event(), False
+        self.curve = asyncio.Event()
 
     async def rerun(self, fragment=""):
         message = BackMsg()
@@ -41,7 +40,7 @@ class Visitor:
 
     async def move(self, theta):
         """Seconds to the first curve of the run that this starts."""
-        began, self.theta, self.is_current = time.perf_counter(), theta, theta is None
+        began, self.theta = time.perf_counter(), theta
         self.curve.clear()
         self.stop_polling()
         await self.rerun()
@@ -54,9 +53,6 @@ class Visitor:
             element = message.delta.new_element
             if message.HasField("new_session") and not message.metadata.run.fragment_ids:
                 self.stop_polling()
-            elif message.HasField("page_info_changed"):  # the server has taken the new θ
-                query = parse_qs(message.page_info_changed.query_string)
-                self.is_current |= float(query.get("theta", ["nan"])[0]) == self.theta
             elif message.HasField("auto_rerun"):
                 fragment, interval = message.auto_rerun.fragment_id, message.auto_rerun.interval
                 if fragment not in self.timers:
@@ -65,10 +61,12 @@ class Visitor:
                 self.slider = element.slider.id
             elif element.HasField("exception") or 'mals-problem"' in element.html.body:
                 self.errors += 1
-            elif element.HasField("bidi_component") and self.is_current:
-                chart = json.loads(element.bidi_component.json)
-                if chart["title"] == "Convergence" and json.loads(chart["figure"])["data"]:
-                    self.curve.set()
+            elif element.HasField("bidi_component") and self.is_wanted(element.bidi_component):
+                self.curve.set()
+
+    def is_wanted(self, component):
+        threshold = paper_threshold(np.radians(self.theta or 3), 3)
+        return '"Convergence"' in component.json and f":{threshold!r}," in component.json
 
     async def poll(self, fragment, interval):
         for _ in range(1000):
@@ -97,7 +95,7 @@ async def visit(url, angles, pauses):
 
 async def the_class(url):
     rng = np.random.default_rng(0)
-    angles = rng.permutation(3.25 + np.arange(VISITORS * CHANGES) / 4).reshape(VISITORS, CHANGES)
+    angles = rng.uniform(1, 3, (VISITORS, CHANGES))
     return await asyncio.gather(*(visit(url, own, rng.uniform(3, 9, CHANGES)) for own in angles))
 
 

@@ -19,9 +19,14 @@ FIRST_WAIT = 0.08
 def start(slot: str, order: Order[T], tensor: Hashable = None, wait: bool = True) -> Watch[T]:
     """Begin or rejoin a job. A moment's wait for its first result spares an empty frame."""
     watch = visitor().watch(slot, order, tensor)
-    if wait and POOL.jobs() <= 3:
-        watch.wait(FIRST_WAIT)
+    if wait:
+        watch.wait(FIRST_WAIT + (0 if order.heavy else INTERVAL * (_crowding() - 1)))
     return watch
+
+
+def _crowding() -> float:
+    """How much longer to wait between looks, so that drawing leaves time for computing."""
+    return min(max(1, POOL.jobs() / 3), 10)
 
 
 def follow(draw: Callable[[], None], *watches: Watch[Any], interval: float = INTERVAL) -> None:
@@ -33,7 +38,7 @@ def follow(draw: Callable[[], None], *watches: Watch[Any], interval: float = INT
             st.rerun()  # only a full run can end the polling
         draw()
 
-    every = interval * min(max(1, POOL.jobs() / 3), 8) if running else None
+    every = interval * _crowding() if running else None
     st.fragment(redraw, run_every=every)()
 
 

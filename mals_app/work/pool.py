@@ -21,6 +21,7 @@ from mals_core import InputError
 T = TypeVar("T")
 
 TURN = 0.03
+FIRST_TURNS = 5  # that a job may take in a row, until it has something to show
 LOOK_INTERVAL = 0.1
 KEPT_BYTES = 128 * 2**20
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -51,7 +52,7 @@ class Job(Generic[T]):
         self.order = order
         self.latest: Partial[T] = Partial(None, None)
         self.error: str | None = None
-        self.watchers = 0
+        self.watchers = self.turns = 0
         self.began = time.monotonic()
         self.has_news = threading.Event()  # there is something to show
         self.ended = threading.Event()
@@ -61,6 +62,7 @@ class Job(Generic[T]):
 
     def take_turn(self) -> None:
         until = time.monotonic() + TURN
+        self.turns += 1
         try:
             self._work = self._work or self.order.start()
             while self.watchers and time.monotonic() < until:
@@ -162,10 +164,12 @@ class Pool:
             job.take_turn()
         with self._changed:
             del self._running[heavy]
-            if job.watchers and not job.ended.is_set():
-                self._lanes[heavy].append(job)
-            else:
+            if not job.watchers or job.ended.is_set():
                 job.end()
+            elif job.turns < FIRST_TURNS and not job.has_news.is_set():
+                self._lanes[heavy].appendleft(job)
+            else:
+                self._lanes[heavy].append(job)
 
 
 POOL = Pool()

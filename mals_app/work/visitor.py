@@ -41,9 +41,9 @@ class Watch(Generic[T]):
         progress, spent = self.latest.progress, time.monotonic() - self._job.began
         return spent * (1 - progress) / progress if progress and spent > 1.5 else None
 
-    def wait(self, seconds: float, to_end: bool = False) -> None:
+    def wait(self, seconds: float) -> None:
         if not self.stopped:
-            (self._job.ended if to_end else self._job.has_news).wait(seconds)
+            self._job.has_news.wait(seconds)
 
     def stop(self) -> None:
         """Keep what there is, and let the job go."""
