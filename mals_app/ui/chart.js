@@ -56,6 +56,7 @@ async function draw(Plotly, plot, data, setTriggerValue) {
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
+  if (!data.figure) return void loadPlotly(data.plotly);
   const plot = parentElement.querySelector(".mals-chart") ?? mount(parentElement);
   plot.setAttribute("aria-label", data.title);
   plot.style.height = `${data.height}px`;

@@ -51,6 +51,11 @@ def _encoded(value: Any) -> Any:
     return {"dtype": kind, "bdata": data, "shape": ",".join(map(str, value.shape))}
 
 
+def preload() -> None:
+    """Fetch plotly.js while the widgets are being drawn."""
+    _component()(data={"plotly": _PLOTLY_PATH}, key="preload", height=0)
+
+
 def show(figure: Figure, title: str, height: int = 380, clickable: bool = False) -> Any:
     """Draw a figure, and give the custom data of a point that was just clicked."""
     data = {

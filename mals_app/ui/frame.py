@@ -8,7 +8,7 @@ import streamlit as st
 
 from mals_core import InputError
 
-from . import sidebar
+from . import chart, sidebar
 from .session import Setup, apply_changes, visitor
 from .widgets import problem
 
@@ -22,6 +22,7 @@ _STYLE = """<style>
 [data-stale="true"]:has(.mals-chart) { opacity: 1 !important; }
 [data-testid="stStatusWidget"]:has([data-testid="stStatusWidgetRunningIcon"]) { display: none; }
 [data-testid="stCaptionContainer"] { opacity: 0.8; }
+.st-key-preload { display: none; }
 .mals-headline { font-size: 1.4rem; font-weight: 600; line-height: 1.3; min-height: 1.3em;
   margin: 0; }
 .mals-problem { padding: 0.7rem 1rem; border-radius: 0.5rem; overflow-wrap: anywhere;
@@ -34,14 +35,20 @@ _STYLE = """<style>
 .katex-display { overflow-x: auto; overflow-y: hidden; }
 </style>"""
 
+# Streamlit would fetch one of its own icons from another host.
+_ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24">
+<path fill="#0072B2" d="M2 7l10 5v11l-10-5z"/><path fill="#D55E00" d="M22 7l-10 5v11l10-5z"/>
+<path fill="#E69F00" d="M2 7l10-5 10 5-10 5z"/></svg>"""
+
 # Not in the session state, where it would hold the tensor after the visitor has left.
 _setup: ContextVar[Setup | InputError] = ContextVar("setup")
 
 
 @contextmanager
 def around(title: str) -> Iterator[None]:
-    st.set_page_config(f"{title} · MALS Explorer", ":material/deployed_code:", layout="wide")
+    st.set_page_config(f"{title} · MALS Explorer", _ICON, layout="wide")
     st.html(_STYLE)
+    chart.preload()
     apply_changes()
     try:
         with st.sidebar:

@@ -1,11 +1,13 @@
 """A real server and a real Chromium, for the tests, the benchmarks and the screenshot."""
 
+import io
 import shutil
 import socket
 import subprocess
 import sys
 import time
 import urllib.request
+import zipfile
 from contextlib import contextmanager, suppress
 
 from playwright.sync_api import expect, sync_playwright
@@ -64,7 +66,7 @@ class Tab:
     def wait_for(self, title, condition="plot._fullData.length > 0", timeout=60_000):
         """Until a JavaScript condition on the chart `plot` holds; gives its value."""
         script = f"""() => {{
-            const plot = document.querySelector('.mals-chart[aria-label="{title}"]');
+            const plot = document.querySelector(`.mals-chart[aria-label="{title}"]`);
             try {{ return plot && plot._fullData && ({condition}); }} catch {{ return false; }}
         }}"""
         return self.page.wait_for_function(script, timeout=timeout).json_value()
@@ -98,6 +100,32 @@ class Tab:
         with self.page.expect_download() as pending:
             self.press(name)
         return pending.value.path().read_bytes()
+
+    def click_point(self, title, x, y):
+        """At a place given in the data's units."""
+        self.chart(title).scroll_into_view_if_needed()
+        left, top = self.wait_for(
+            title,
+            f"""(({{xaxis: x, yaxis: y}}, box) =>
+                [box.left + x._offset + x.d2p({x}), box.top + y._offset + y.d2p({y})]
+            )(plot._fullLayout, plot.getBoundingClientRect())""",
+        )
+        self.page.mouse.move(left, top, steps=3)
+        self.page.wait_for_timeout(200)  # Plotly clicks what it has last seen hovered
+        self.page.mouse.click(left, top)
+
+    def python_lines(self):
+        self.page.get_by_text("The same in Python").click()
+        return self.page.get_by_test_id("stCode").locator("code").inner_text()
+
+    def run_python_lines(self):
+        exec(self.python_lines(), names := {})
+        return names
+
+    def handed_in(self):
+        """Compare's download, once the run has ended."""
+        expect(self.page.get_by_role("button", name="Download all")).to_be_enabled()
+        return zipfile.ZipFile(io.BytesIO(self.download("Download all")))
 
     @property
     def headline(self):

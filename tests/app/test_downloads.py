@@ -1,0 +1,87 @@
+"""What is saved opens in other tools. These names and layouts are format 1."""
+
+import io
+import json
+import tempfile
+
+import numpy as np
+import openpyxl
+import pytest
+import pyttb
+import scipy.io
+import tensorly as tl
+import xarray as xr
+
+import mals_core as mc
+from mals_app import reports
+from mals_app.datasets import Dataset
+from mals_app.files import read
+from mals_app.files.model_files import MODEL_FORMATS
+from mals_app.files.templates import TEMPLATES
+from mals_app.preparation import Preparation
+
+LABELS = {"=sample": ["=1+1", "+a", "@b", "é\n"], "nm": [300.5, 301, 302], "t": range(5)}
+ARRAY = xr.DataArray(mc.RandomTensor((4, 3, 5)).tensor(), LABELS, list(LABELS))
+DATASET = Dataset.of_array("=cmd()", ARRAY, "").prepared(Preparation(centre=(0,)))
+
+
+def from_npz(data):
+    saved = np.load(io.BytesIO(data))
+    assert saved["labels_A"].tolist() == LABELS["=sample"]
+    tensor = tl.cp_to_tensor((saved["weights"], [saved[letter] for letter in "ABC"]))
+    return tensor, json.loads(saved["record"].item())
+
+
+def from_mat(data):
+    saved = scipy.io.loadmat(io.BytesIO(data), squeeze_me=True)
+    assert saved["labels_A"].tolist() == LABELS["=sample"]
+    tensor = tl.cp_to_tensor((saved["weights"], [saved[letter] for letter in "ABC"]))
+    return tensor, json.loads(saved["record"])
+
+
+def from_ktensor(data):
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(data)
+        file.flush()
+        tensor = pyttb.import_data(file.name).full().data
+    (ours,) = read({"model.tns": data}).values()
+    np.testing.assert_allclose(ours, tensor)
+    return tensor, json.loads(data.splitlines()[-1].removeprefix(b"%"))
+
+
+def from_workbook(data):
+    book = openpyxl.load_workbook(io.BytesIO(data))
+    assert "f" not in {cell.data_type for sheet in book for row in sheet for cell in row}
+    assert [cell.value for cell in book["A"]["A"]] == ["=sample", *LABELS["=sample"]]
+    weights = np.array(list(book["weights"].values)[1])
+    factors = [np.array([row[1:] for row in list(book[letter].values)[1:]]) for letter in "ABC"]
+    record = {key: [v for v in values if v is not None] for key, *values in book["record"].values}
+    single = {key: values[0] for key, values in record.items() if key != "preprocessing"}
+    return tl.cp_to_tensor((weights, factors)), record | single
+
+
+LOADERS = {
+    "model.npz": from_npz,
+    "model.mat": from_mat,
+    "model.tns": from_ktensor,
+    "model.xlsx": from_workbook,
+}
+
+
+@pytest.mark.parametrize(("name", "write"), MODEL_FORMATS.values())
+def test_a_saved_model_gives_the_same_tensor_elsewhere(name, write):
+    model = mc.decompose(DATASET.values, 2)
+    tensor, record = LOADERS[name](write(model, DATASET.axes, reports.record(DATASET, rank=2)))
+    np.testing.assert_allclose(tensor, tl.cp_to_tensor(tuple(model)), atol=1e-12)
+    expected = {"format": 1, "version": mc.__version__, "tensor": "=cmd()", "rank": 2}
+    assert record.items() >= expected.items()
+    assert record["preprocessing"] == ["centred across =sample"]
+
+
+def test_the_templates_hold_one_tensor():
+    first, *others = (next(iter(read({n: write()}).values())) for n, write in TEMPLATES.values())
+    assert first.shape == (2, 3, 2)
+    for other in others:
+        np.testing.assert_array_equal(other, first)
+        for ours, theirs in zip(other.dims, first.dims, strict=True):
+            assert other[ours].values.tolist() == first[theirs].values.tolist()

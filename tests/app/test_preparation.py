@@ -1,0 +1,70 @@
+import json
+
+import numpy as np
+import pytest
+import xarray as xr
+
+import mals_core as mc
+from mals_app import snippets
+from mals_app.datasets import Dataset, Upload, example_dataset
+from mals_app.files import TableOptions
+from mals_app.preparation import Bands, Preparation
+from tests.files.writers import WRITERS
+
+COORDINATES = {"s": list("abc"), "day": [1, 2], "em": [250, 300, 500, 600], "ex": [250, 300]}
+VALUES = np.arange(48.0).reshape(3, 2, 4, 2)
+ARRAY = xr.DataArray(VALUES, COORDINATES, list(COORDINATES))
+AXES = Dataset.of_array("", ARRAY, "").axes
+SUMMED = ((1, "sum"),)
+
+
+def test_reducing_cropping_and_dropping_keep_the_labels():
+    result = Preparation(((1, 1),), crop=((1, 1, 3),), drop=((0, 1), (1, 2))).apply(ARRAY)
+    assert result.equals(ARRAY.sel(day=2, drop=True).sel(s=["a", "c"], em=[300, 600]))
+
+
+def test_bands_and_high_values_become_missing():
+    result = Preparation(SUMMED, above=80, bands=Bands(1, 2, first=5, second=5)).apply(ARRAY)
+    on_a_line = np.array([[1, 0], [0, 1], [1, 0], [0, 1]], dtype=bool)
+    np.testing.assert_array_equal(result.isnull(), on_a_line | (VALUES.sum(axis=1) > 80))
+
+
+def test_centring_and_scaling_leave_out_missing_entries():
+    holed = Preparation(SUMMED, above=80).apply(ARRAY)
+    np.testing.assert_allclose(Preparation(centre=(0,)).apply(holed), holed - holed.mean("s"))
+    root_mean_square = (holed**2).mean(["s", "ex"]) ** 0.5
+    np.testing.assert_allclose(Preparation(scale=(1,)).apply(holed), holed / root_mean_square)
+
+
+def test_a_link_carries_the_whole_preparation_for_its_own_shape_only():
+    wanted = Preparation(
+        SUMMED, ((1, 1, 3),), ((0, 1),), 7.5, Bands(1, 2, 5, 0, 3, True), (0,), (2,)
+    )
+    assert Preparation.from_link(wanted.to_link(VALUES.shape), AXES) == wanted
+    assert Preparation.from_link(wanted.to_link((3, 2, 4, 3)), AXES) == Preparation()
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [{"crop": [[1, 0, 4]]}, {"drop": [[3, 0]]}, {"bands": [0, 1, 5, 0, 0, 0]}, {"above": "x"}],
+)
+def test_a_link_that_asks_for_what_is_not_there_does_nothing(edit):
+    link = json.dumps({"shape": VALUES.shape, "reduce": SUMMED} | edit)
+    assert Preparation.from_link(link, AXES) == Preparation()
+
+
+@pytest.mark.parametrize(("label", "shape"), [("COVID-19", (438, 6, 11)), ("IL-2", (13, 12, 8))])
+def test_the_examples_load(label, shape):
+    assert example_dataset(label).shape == shape
+
+
+def test_the_python_lines_rebuild_a_prepared_upload(tmp_path, monkeypatch):
+    files = WRITERS["slices"](mc.RandomTensor((4, 5, 6)).tensor())
+    monkeypatch.chdir(tmp_path)
+    for name, data in files.items():
+        (tmp_path / name).write_bytes(data)
+    (source,) = Upload.of(files, TableOptions(decimal=".")).datasets.values()
+    dataset = source.prepared(Preparation(drop=((0, 1),), bands=Bands(1, 2, first=40)))
+    race = mc.Race(dataset.data, 2, trials=3, max_iter=5)
+    exec(snippets.comparison(dataset, race, 1.0), names := {})
+    np.testing.assert_array_equal(names["X"], dataset.values)

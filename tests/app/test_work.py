@@ -1,0 +1,115 @@
+"""The pool and its visitors, with jobs that do nothing but count their steps."""
+
+import time
+import weakref
+
+import numpy as np
+import pytest
+
+import mals_core as mc
+from mals_app.datasets import Dataset, Upload
+from mals_app.files import TableOptions
+from mals_app.work import orders, visitor
+from mals_app.work.pool import Order, Partial
+from mals_app.work.visitor import Visitor
+from tests.files.writers import WRITERS
+
+
+class Counting:
+    def __init__(self, steps=np.inf, **settings):
+        self.steps, self.done, self.starts, self.closed = steps, 0, 0, False
+        self.order = Order(self, self.work, **settings)
+
+    def work(self):
+        self.starts += 1
+        try:
+            while self.done < self.steps:
+                time.sleep(0.001)
+                self.done += 1
+                yield lambda: Partial(self.done, None)
+            return "result"
+        finally:
+            self.closed = True
+
+
+def until(condition):
+    for _ in range(3000):
+        if condition():
+            return
+        time.sleep(0.01)
+    pytest.fail("It never happened.")
+
+
+@pytest.fixture
+def guests():
+    everyone = Visitor(), Visitor()
+    yield everyone
+    for guest in everyone:
+        guest.disconnect()
+
+
+@pytest.mark.parametrize("heavy", [False, True])
+def test_an_endless_job_starves_no_other(guests, heavy):
+    endless, short = Counting(heavy=heavy), Counting(300)
+    guests[0].watch("race", endless.order)
+    watch = guests[1].watch("race", short.order)
+    until(lambda: not watch.running)
+    assert watch.latest.value == "result"
+    assert endless.done
+    assert not endless.closed
+
+
+def test_a_shared_job_runs_once_and_stops_with_its_last_watcher(guests):
+    job = Counting(public=True)
+    first, second = (guest.watch("race", job.order) for guest in guests)
+    until(lambda: first.latest.value)
+    first.stop()
+    until(lambda: second.latest.value > first.latest.value + 100)
+    guests[1].disconnect()
+    until(lambda: job.closed)
+    assert job.starts == 1
+
+
+def test_new_settings_cancel_the_old_run(guests):
+    old = Counting()
+    guests[0].watch("race", old.order)
+    until(lambda: old.done)
+    guests[0].settle_on("other settings", None)
+    until(lambda: old.closed)
+
+
+def test_a_failed_job_reports_and_the_pool_goes_on(guests):
+    failed = guests[0].watch("race", Order("failing", lambda: (1 / 0 for _ in "x")))
+    until(lambda: failed.error)
+    after = guests[0].watch("race", Counting(1).order)
+    until(lambda: after.latest.value == "result")
+
+
+def test_runs_on_built_in_tensors_are_shared_and_those_on_uploads_never(guests):
+    def results(dataset):
+        race = mc.Race(dataset.data, trials=2, max_iter=4)
+        watches = [guest.watch("race", orders.race(dataset, race)) for guest in guests]
+        until(lambda: not any(watch.running for watch in watches))
+        return len({watch.latest.value for watch in watches})
+
+    (upload,) = Upload.of(WRITERS["npy"](mc.paper_tensor()), TableOptions()).datasets.values()
+    assert results(Dataset.of_recipe("", mc.PaperTensor())) == 1
+    assert results(upload) == 2
+
+
+def test_results_outlast_a_brief_disconnect_and_go_after_a_long_one(guests, monkeypatch):
+    guest = guests[0]
+    guest.upload = Upload.of(WRITERS["npy"](mc.paper_tensor()), TableOptions())
+    dataset = guest.upload.datasets[guest.upload.chosen]
+    order = orders.race(dataset, mc.Race(dataset.data, trials=2, max_iter=4))
+    until(lambda: not guest.watch("race", order).running)
+    result = weakref.ref(guest.watch("race", order).latest.value)
+    guest.disconnect()
+    guest.connect()
+    assert guest.watch("race", order).latest.value is result()
+
+    tensor = weakref.ref(dataset.data)
+    dataset = order = None
+    monkeypatch.setattr(visitor, "GRACE_SECONDS", 0)
+    guest.disconnect()
+    until(lambda: tensor() is None and result() is None)

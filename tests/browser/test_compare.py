@@ -1,0 +1,115 @@
+import json
+import re
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import expect
+
+import mals_core as mc
+from tests.files.writers import WRITERS
+
+LONG_RUN = "?trials=10000&budget=3000&tol=0"
+MEDIAN_END = "plot._fullData.at(-1).x.at(-1)"
+
+
+def test_opens_running_with_verdict_and_curves_in_view(new_tab):
+    tab = new_tab()
+    tab.see("Done")
+    expect(tab.headline).to_have_text(re.compile("MALS got below 1e-3 in .* 1,000 .* MALS wins"))
+    for title in "Convergence", "Final costs", "Step landscape":
+        tab.wait_for(title)
+    expect(tab.headline).to_be_in_viewport(ratio=1)
+    expect(tab.chart("Convergence")).to_be_in_viewport(ratio=1)
+    assert tab.run_python_lines()["result"].verdict == tab.headline.inner_text()
+
+
+def test_curves_grow_in_place_and_stop_keeps_them(new_tab):
+    tab = new_tab(LONG_RUN)
+    first = tab.wait_for("Convergence", MEDIAN_END)
+    tab.wait_for("Convergence", "plot.marked = true")
+    box = tab.chart("Convergence").bounding_box()
+    tab.page.mouse.move(box["x"] + 100, box["y"] + 100)
+    tab.page.mouse.down()
+    tab.page.mouse.move(box["x"] + 300, box["y"] + 250, steps=4)
+    tab.page.mouse.up()
+    zoom = tab.wait_for(
+        "Convergence", "plot.layout.xaxis.range[1] < 2500 && plot.layout.xaxis.range"
+    )
+    later = tab.wait_for("Convergence", MEDIAN_END)
+    tab.wait_for("Convergence", f"{MEDIAN_END} > {max(first, later)}")
+    assert tab.wait_for("Convergence", "plot.marked && plot.layout.xaxis.range") == zoom
+
+    tab.press("Stop")
+    tab.see("Stopped")
+    expect(tab.page.get_by_role("button", name="Download all")).to_be_enabled()
+    kept = tab.headline.inner_text()
+    tab.page.wait_for_timeout(700)
+    assert tab.headline.inner_text() == kept
+    settings = json.loads(tab.handed_in().read("settings.json"))
+    assert not settings["finished"]
+    assert f"By iteration {settings['compared_at_iteration']:,}," in kept
+
+
+def test_moving_theta_cancels_the_run_and_reaches_the_url(new_tab):
+    tab = new_tab(LONG_RUN)
+    expect(tab.headline).to_contain_text("below 1e-3")
+    tab.nudge("Angle θ", "ArrowLeft")
+    expect(tab.headline).to_contain_text("below 8.404e-4")
+    expect(tab.page).to_have_url(re.compile("theta=2.75"))
+    tab.page.reload()
+    expect(tab.headline).to_contain_text("below 8.404e-4")
+
+
+def test_a_change_of_view_or_page_recomputes_nothing(new_tab):
+    tab = new_tab()
+    tab.upload(WRITERS["npy"](mc.RandomTensor().tensor()))  # no other visitor shares this run
+    tab.see("exact")
+    tab.see("The same in Python")
+    table = tab.page.locator(".mals-table")
+    with_its_seconds = table.inner_text()
+    tab.choose("Share below threshold")
+    tab.wait_for("Convergence", "plot.layout.yaxis.title.text.startsWith('Trials below')")
+    tab.go("Data")
+    tab.wait_for("A slice of the data")
+    tab.go("Compare")
+    tab.see("Done")
+    expect(table).to_have_text(with_its_seconds, use_inner_text=True)
+
+
+def test_the_download_holds_the_run(new_tab):
+    tab = new_tab("?trials=40&budget=60&seed=5")
+    archive = tab.handed_in()
+    runs = mc.fit(mc.paper_tensor(), 3, method="mals", trials=40, max_iter=60, seed=5)
+    trials = pd.read_csv(archive.open("trials.csv")).query("method == 'MALS'")
+    history = pd.read_csv(archive.open("history_challenger.csv"), index_col="trial")
+    np.testing.assert_allclose(trials.cost, runs.costs)
+    np.testing.assert_allclose(history.ffill(axis=1), runs.history)
+    settings = json.loads(archive.read("settings.json"))
+    assert (settings["seed"], settings["version"]) == (5, mc.__version__)
+    assert archive.read("verdict.txt").decode().startswith(tab.headline.inner_text())
+    assert archive.read("figures.html").count(b"<h2>") == 4
+
+
+def test_a_pin_stays_beside_the_next_result(new_tab):
+    tab = new_tab("?trials=100")
+    tab.see("Done")
+    tab.press("Pin")
+    tab.wait_for("Pinned from Compare")
+    tab.enter("Trials", 150)
+    expect(tab.headline).to_contain_text("of 150 trials")
+    tab.see(re.compile("Pinned: .* of 100 trials"))
+    tab.press("Unpin")
+    expect(tab.chart("Pinned from Compare")).to_have_count(0)
+
+
+def test_a_click_on_a_curve_replays_its_trial(new_tab):
+    tab = new_tab("?trials=30")
+    tab.see("The same in Python")
+    tab.wait_for("Convergence", "plot.on('plotly_hover', e => window.under = e.points[0]) && 1")
+    lowest = """(({x, y}) => {
+        const at = y.reduce((at, cost, i) => x[i] < 400 && cost < y[at] ? i : at, 0);
+        return [x[at], y[at]];
+    })(plot._fullData[3])"""
+    tab.click_point("Convergence", *tab.wait_for("Convergence", lowest))
+    tab.wait_for("The plane")
+    assert f"trial={tab.page.evaluate('window.under.customdata'):g}," in tab.python_lines()

@@ -1,0 +1,94 @@
+import io
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import mals_core as mc
+
+FIRST_CHARTS = {
+    "": "Convergence",
+    "line-search": "The plane",
+    "method": "A slice as a sum",
+    "tune": "Study",
+    "model": "Loadings",
+    "data": "A slice of the data",
+}
+
+
+@pytest.mark.parametrize(("path", "title"), FIRST_CHARTS.items())
+def test_each_page_opens_on_a_figure_at_the_lowest_settings_on_a_phone(new_tab, path, title):
+    lowest = "theta=0&rank=1&trials=1&budget=2&cell_trials=1&starts=1"
+    tab = new_tab(f"{path}?{lowest}", size=(390, 844), color_scheme="dark")
+    tab.wait_for(title)
+    assert tab.page.get_by_test_id("stMain").evaluate("e => e.scrollWidth <= e.clientWidth")
+    expect(tab.page.get_by_role("alert")).to_have_count(0)
+
+
+def test_line_search_steps_through_the_rounds_that_fit_made(new_tab):
+    rounds = mc.fit(mc.paper_tensor(), 3, method="mals", trials=[17]).rounds[0]
+    tab = new_tab("line-search?trial=17")
+    tab.see(f"Round 1 of {rounds}")
+    tab.wait_for("What follows")
+    for button, number in ("Step", 2), ("Step", 3), ("Back", 2):
+        tab.press(button)
+        tab.see(f"Round {number} of")
+    line = tab.run_python_lines()["line"]
+    tab.see(f"more than t* = {line.step:.4g}")
+    tab.press("Reset")
+    tab.see("Round 1 of")
+    tab.press("Play")
+    tab.see(re.compile(r"Round ([3-9]|\d\d) of"))
+    tab.press("Pause")
+    tab.select("Outcome", "Only ALS")
+    tab.see("Round 1 of")
+
+
+def test_method_measures_table_one_under_each_reading(new_tab):
+    tab = new_tab("method")
+    tab.see("With these switches the ratio reproduces")
+    tab.see("The direction is a guess")
+    for title in "The first solves", "The stall's length", "Degeneracy", "A first round":
+        tab.wait_for(title)
+    tab.choose("along")
+    tab.see("With these switches the ratio does not reproduce")
+    tab.see(f"Ours is {tab.run_python_lines()['result'].ratio.value:.2f}")
+
+
+def test_tune_fills_a_grid_whose_cells_open_on_compare(new_tab):
+    tab = new_tab("tune?budget=100&values_theta=3,8&values_search_radius=0.05,0.2&cell_trials=60")
+    tab.see("run again on a fresh seed")
+    table = pd.read_csv(io.BytesIO(tab.download("Download CSV")))
+    cells = tab.run_python_lines()["study"].cells
+    np.testing.assert_allclose(
+        table.challenger_rate, [cell.comparison.challenger.rate.value for cell in cells]
+    )
+    tab.click_point("Study", 1, 1)
+    expect(tab.headline).to_have_text(cells[3].comparison.verdict)
+
+
+def test_model_finds_the_dyes_and_their_number(new_tab):
+    tab = new_tab("model?tensor=Fluorescence&nonnegative=true&scan=4")
+    tab.see("The true components were found")
+    tab.see("Suggested rank: 3")
+    for title in "Loadings", "Data, model and residual", "Residual and leverage", "Rank scan":
+        tab.wait_for(title)
+    model = tab.run_python_lines()["model"]
+    tab.see(f"{model.explained:.3%}")
+    np.testing.assert_allclose(np.load(io.BytesIO(tab.download("NumPy")))["B"], model.factors[1])
+
+
+def test_a_preparation_holds_on_other_pages_and_in_the_link(new_tab):
+    tab = new_tab("data?tensor=Fluorescence&trials=3&budget=20")
+    tab.see("0.0% missing")
+    tab.enter("Rayleigh", 20)
+    tab.see("first-order Rayleigh ±20 missing")
+    tab.go("Compare")
+    tab.see("The same in Python")
+    other = new_tab(tab.page.url.split("/", 3)[3])
+    other.see("The same in Python")
+    names = other.run_python_lines()
+    assert np.isnan(names["X"]).any()
+    assert names["result"].verdict == tab.headline.inner_text()
