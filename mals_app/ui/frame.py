@@ -9,7 +9,7 @@ import streamlit as st
 from mals_core import InputError
 
 from . import chart, sidebar
-from .session import Setup, apply_changes, visitor
+from .session import Setup, apply_changes, count_changes, visitor
 from .widgets import problem
 
 _STYLE = """<style>
@@ -22,7 +22,7 @@ _STYLE = """<style>
 [data-stale="true"]:has(.mals-chart) { opacity: 1 !important; }
 [data-testid="stStatusWidget"]:has([data-testid="stStatusWidgetRunningIcon"]) { display: none; }
 [data-testid="stCaptionContainer"] { opacity: 0.8; }
-.st-key-preload { display: none; }
+.st-key-preload, .st-key-changes_seen { display: none; }
 .mals-headline { font-size: 1.4rem; font-weight: 600; line-height: 1.3; min-height: 1.3em;
   margin: 0; }
 .mals-problem { padding: 0.7rem 1rem; border-radius: 0.5rem; overflow-wrap: anywhere;
@@ -58,6 +58,7 @@ def around(title: str) -> Iterator[None]:
     except InputError as error:
         visitor().settle_on(None, None)
         _setup.set(error)
+    count_changes()
     try:
         yield
     except InputError as error:

@@ -45,10 +45,35 @@ def visitor() -> Visitor:
 
 
 def open_page(name: str, **settings: Any) -> None:
-    """Go to a page with some settings changed. Widgets can only be set before they are drawn."""
-    st.session_state.changes = settings
+    """Go to a page with some settings changed."""
+    _changes().append(settings)
     st.switch_page(f"pages/{name}.py")
 
 
+def change(**settings: Any) -> None:
+    """Set widgets that have not been drawn yet in this run."""
+    _changes().append(settings)
+    apply_changes()
+
+
 def apply_changes() -> None:
-    st.session_state.update(st.session_state.pop("changes", {}))
+    """Make the changes that the browser has not seen.
+
+    A live page keeps sending the values of all its widgets, and a message that was already on its
+    way would undo a change. It also turns back the counter, so the change is made again.
+    """
+    state = st.session_state
+    for settings in _changes()[state.get("changes_seen", 0) :]:
+        state.update(settings)
+    if state.get("changes_seen") != len(_changes()):
+        state.changes_seen = len(_changes())
+
+
+def count_changes() -> None:
+    """A hidden widget, to be drawn after those that `change` sets."""
+    st.number_input("Changes seen", min_value=0, key="changes_seen")
+
+
+def _changes() -> list[dict[str, Any]]:
+    changes: list[dict[str, Any]] = st.session_state.setdefault("changes", [])
+    return changes

@@ -13,7 +13,7 @@ from ..datasets import Dataset
 from ..escaping import for_markdown
 from ..parameters import LARGEST_BUDGET
 from . import uploads
-from .session import Setup
+from .session import Setup, change
 from .tensor_picker import pick_source, prepare
 from .widgets import linked, number, options_form
 
@@ -50,7 +50,8 @@ def _leave_behind_old_choices(source: Dataset) -> None:
     state = st.session_state
     identity = source.name, source.shape, None if source.public else id(source)
     if not state.pop("follows_link", False) and state.get("identity", identity) != identity:
-        state.update(trials=affordable_trials(source), threshold=None, preparation="")
+        change(trials=affordable_trials(source), threshold=None)
+        state.preparation = ""
     state.identity = identity
 
 

@@ -11,15 +11,14 @@ from mals_core.limits import MAX_UPLOAD_BYTES
 from ..datasets import Refusal, Upload
 from ..files import ColumnsUnclear, TableOptions
 from ..files.reading import BINARY_READERS
-from .session import visitor
+from .session import change, visitor
 from .widgets import problem
 
 UPLOAD = "Upload"
 
 
 def uploader() -> None:
-    state = st.session_state
-    key = f"files {state.setdefault('uploads', 0)}"
+    key = _key()
     st.file_uploader(
         f"Your own data, up to {MAX_UPLOAD_BYTES // 2**20} MB",
         accept_multiple_files=True,
@@ -37,10 +36,14 @@ def uploader() -> None:
             table_options(refusal.tables, refusal.options, refusal.columns, "refused")
 
 
+def _key() -> str:
+    return f"files {st.session_state.setdefault('uploads', 0)}"
+
+
 def _take(key: str) -> None:
     """Read the files and empty the widget, so that the next upload stands alone."""
     received = st.session_state[key]
-    if not received:
+    if not received or key != _key():  # a late message still names the files that were taken
         return
     files: dict[str, bytes] = {}
     for file in received:
@@ -63,7 +66,8 @@ def _load(files: dict[str, bytes], options: TableOptions) -> None:
     # A link's preparation and trial count are meant for the first file that follows it.
     follows_link = guest.upload is None and st.session_state.get("tensor") == UPLOAD
     guest.upload, guest.refusal = upload, None
-    st.session_state.update(tensor=UPLOAD, follows_link=follows_link)
+    st.session_state.follows_link = follows_link
+    change(tensor=UPLOAD)
 
 
 def table_options(

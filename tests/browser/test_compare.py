@@ -60,6 +60,14 @@ def test_moving_theta_cancels_the_run_and_reaches_the_url(new_tab):
     expect(tab.headline).to_contain_text("below 8.404e-4")
 
 
+def test_an_upload_during_a_run_takes_over(new_tab):
+    tab = new_tab(LONG_RUN)
+    tab.wait_for("Convergence", f"{MEDIAN_END} > 50")
+    tab.upload(WRITERS["npy"](mc.RandomTensor().tensor()))
+    expect(tab.headline).to_contain_text("of 1,000 trials")
+    expect(tab.page).to_have_url(re.compile("tensor=Upload"))
+
+
 def test_a_change_of_view_or_page_recomputes_nothing(new_tab):
     tab = new_tab()
     tab.upload(WRITERS["npy"](mc.RandomTensor().tensor()))  # no other visitor shares this run
