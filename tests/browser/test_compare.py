@@ -71,7 +71,7 @@ def test_an_upload_during_a_run_takes_over(new_tab):
 def test_a_change_of_view_or_page_recomputes_nothing(new_tab):
     tab = new_tab()
     tab.upload(WRITERS["npy"](mc.RandomTensor().tensor()))  # no other visitor shares this run
-    tab.see("exact")
+    expect(tab.headline).to_have_text(re.compile(r"^M?ALS got below \S+e-8 "))
     tab.see("The same in Python")
     table = tab.page.locator(".mals-table")
     with_its_seconds = table.inner_text()

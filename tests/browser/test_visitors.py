@@ -1,5 +1,7 @@
 """Uploads, links and users' text."""
 
+import re
+
 import numpy as np
 import pytest
 import xarray as xr
@@ -19,12 +21,18 @@ def uploaded(new_tab, files, path=""):
     return tab
 
 
+def final_verdict(tab):
+    """Neither that of the paper's tensor, which was there first, nor one from on the way."""
+    expect(tab.headline).to_have_text(re.compile(r"^M?ALS got below \S+e-8 "))
+    tab.see("The same in Python")
+    return tab.headline.inner_text()
+
+
 def test_an_upload_is_raced_and_outlives_a_damaged_one(new_tab):
     files = WRITERS["mat v5"](TENSOR)
     tab = uploaded(new_tab, files)
-    tab.see("The same in Python")
+    verdict = final_verdict(tab)
     tab.see("The best trial explains 100.000%")
-    verdict = tab.headline.inner_text()
     tab.upload({"cut.mat": files["a.mat"][:300]})
     expect(tab.page.get_by_role("alert")).to_contain_text("cut.mat")
     tab.see("a.mat · 6×7×5")
@@ -33,12 +41,12 @@ def test_an_upload_is_raced_and_outlives_a_damaged_one(new_tab):
 
 def test_a_link_made_on_an_upload_asks_for_the_file(new_tab):
     owner = uploaded(new_tab, WRITERS["npy"](TENSOR))
-    owner.see("The same in Python")
+    verdict = final_verdict(owner)
     other = new_tab(owner.page.url.split("/", 3)[3])
     other.see("a link does not carry the file")
     expect(other.page.locator(".mals-chart")).to_have_count(0)
     other.upload(WRITERS["npy"](TENSOR))
-    expect(other.headline).to_have_text(owner.headline.inner_text())
+    expect(other.headline).to_have_text(verdict)
 
 
 def test_a_european_table_keeps_its_labels(new_tab):
