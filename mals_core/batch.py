@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .arrays import Array, Flags, Indices
-from .kernels.points import Point, arrange, chosen
+from .kernels.points import Point, arrange, chosen, is_interleaved
 from .problem import Problem
 
 EXACT = 1e-26
@@ -37,10 +37,13 @@ class Batch:
         exact fit keeps its cost, since its gains are only noise.
         """
         norm2, recounted, doubt = self.problem.norm2, self.memory["recounted"], self.memory["doubt"]
-        stale = self.cost < np.maximum(RECOUNT_FALL * recounted, EXACT * norm2)
-        stale |= doubt > 5e-10 * self.cost + 5e-21 * norm2
+        # The doubt may reach 5e-10·f + 5e-21·‖X‖²: half of what counts as a rise.
+        due_below = np.maximum(RECOUNT_FALL * recounted, 2e9 * doubt - 1e-11 * norm2)
+        stale = self.cost < np.maximum(due_below, EXACT * norm2)
         if not stale.any():
             return None
+        if is_interleaved(self.point[0]):  # the call is the price, so take those that are soon due
+            stale |= self.cost < 30 * due_below
         exact = recounted < EXACT * norm2
         self.cost = np.where(exact, recounted, self.cost)
         rows = (stale & (~exact | (doubt > 5e-21 * norm2))).nonzero()[0]

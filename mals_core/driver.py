@@ -24,9 +24,8 @@ from .steps import Steps, drain
 from .tensors import paper_angle
 
 LONGEST_TURN = 16
-SHORT_BUFFER = (
-    512  # with its default, numpy copies broadcast operands to lengthen loops over trials
-)
+# With its default buffer, numpy copies broadcast operands to lengthen the loops over trials.
+SHORT_BUFFER = 512
 _STOPS = np.array([stop.value for stop in Stop])
 _CODES = {stop: code for code, stop in enumerate(Stop)}
 
