@@ -9,7 +9,7 @@ from mals_core import __version__
 
 from .work import DASK_VARIABLE
 
-LOOPBACK = ("127.0.0.1", "localhost")
+LOOPBACK, EVERYWHERE = ("127.0.0.1", "localhost"), ("0.0.0.0", "::")
 
 
 def entry_script() -> Path:
@@ -38,6 +38,8 @@ def main() -> None:
     flags = [f"--server.address={arguments.host}"]
     if arguments.host not in LOOPBACK:
         flags.append("--server.allowedHosts=*")  # visitors know this machine by any of its names
+    if arguments.host not in (*LOOPBACK, *EVERYWHERE):  # localhost would not answer
+        flags.append(f"--browser.serverAddress={arguments.host}")
     if arguments.port is not None:
         if not 0 < arguments.port < 2**16:
             parser.error("--port must be between 1 and 65535")

@@ -25,7 +25,6 @@ def uploader() -> None:
         key=key,
         on_change=_take,
         args=(key,),
-        max_upload_size=MAX_UPLOAD_BYTES // 2**20,
         help=".npy, .npz, .mat, NetCDF, .tns, a long table (CSV, TSV, XLSX), or a matrix for each "
         "slice: as files chosen together, a zip or a workbook. The Data page has templates.",
     )
