@@ -148,6 +148,7 @@ class Upload:
     chosen: str
     tables: dict[str, bytes]  # kept for tables alone, which can be read again with other options
     options: TableOptions
+    was_shown: bool = False
 
     @staticmethod
     def of(files: dict[str, bytes], options: TableOptions) -> Upload:

@@ -13,7 +13,7 @@ from ..datasets import Dataset
 from ..escaping import for_markdown
 from ..parameters import LARGEST_BUDGET
 from . import uploads
-from .session import Setup, change
+from .session import Setup, change, visitor
 from .tensor_picker import pick_source, prepare
 from .widgets import linked, number, options_form
 
@@ -30,6 +30,7 @@ def affordable_trials(dataset: Dataset) -> int:
 
 def draw() -> Setup:
     """Raises InputError if there is no tensor to work on, but only once every widget is drawn."""
+    uploads.take()
     try:
         source = pick_source()
     except mc.InputError:
@@ -47,12 +48,12 @@ def draw() -> Setup:
 
 def _leave_behind_old_choices(source: Dataset) -> None:
     """A trial count, a threshold and a preparation were meant for the tensor they were set on."""
-    state = st.session_state
+    state, guest = st.session_state, visitor()
     identity = source.name, source.shape, None if source.public else id(source)
-    if not state.pop("follows_link", False) and state.get("identity", identity) != identity:
+    if not guest.follows_link and state.get("identity", identity) != identity:
         change(trials=affordable_trials(source), threshold=None)
         state.preparation = ""
-    state.identity = identity
+    state.identity, guest.follows_link = identity, False
 
 
 def _race_settings(suggested_trials: int) -> tuple[dict[str, Any], mc.Search, float | None]:

@@ -13,6 +13,7 @@ from mals_core.tensors import NOISE_HELP
 from ..datasets import EXAMPLES, Dataset, example_dataset
 from ..parameters import WIDEST_ANGLE, recipe_key
 from ..preparation import Preparation
+from ..work.visitor import collect_soon
 from .session import visitor
 from .uploads import UPLOAD
 from .widgets import linked, number
@@ -95,6 +96,8 @@ def prepare(source: Dataset) -> Dataset:
     if link != st.query_params.get("prep", ""):
         st.query_params.update(prep=link) if link else st.query_params.pop("prep")
     if not guest.prepared or guest.prepared[0] != (source.data, preparation):
+        if guest.prepared and guest.prepared[1].steps:
+            collect_soon()
         guest.prepared = None  # free the old tensor first
         try:
             guest.prepared = (source.data, preparation), source.prepared(preparation)

@@ -11,6 +11,7 @@ from mals_core.limits import MAX_UPLOAD_BYTES
 from ..datasets import Refusal, Upload
 from ..files import ColumnsUnclear, TableOptions
 from ..files.reading import BINARY_READERS
+from ..work.visitor import collect_soon
 from .session import change, visitor
 from .widgets import problem
 
@@ -18,13 +19,10 @@ UPLOAD = "Upload"
 
 
 def uploader() -> None:
-    key = _key()
     st.file_uploader(
         f"Your own data, up to {MAX_UPLOAD_BYTES // 2**20} MB",
         accept_multiple_files=True,
-        key=key,
-        on_change=_take,
-        args=(key,),
+        key=_key(),
         help=".npy, .npz, .mat, NetCDF, .tns, a long table (CSV, TSV, XLSX), or a matrix for each "
         "slice: as files chosen together, a zip or a workbook. The Data page has templates.",
     )
@@ -36,25 +34,33 @@ def uploader() -> None:
 
 
 def _key() -> str:
-    return f"files {st.session_state.setdefault('uploads', 0)}"
+    return f"files {visitor().uploads}"
 
 
-def _take(key: str) -> None:
-    """Read the files and empty the widget, so that the next upload stands alone."""
-    received = st.session_state[key]
-    if not received or key != _key():  # a late message still names the files that were taken
-        return
-    files: dict[str, bytes] = {}
-    for file in received:
-        files[f"{len(files)}/{file.name}" if file.name in files else file.name] = file.getvalue()
-        if context := get_script_run_ctx():
-            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
-    st.session_state.uploads += 1
-    _load(files, TableOptions())
+def take() -> None:
+    """Read new files and empty the widget, so that the next upload stands alone.
+
+    Streamlit can abandon a run at any use of the session state, and does not repeat a callback.
+    So this is part of every run, and keeps its progress in the visitor.
+    """
+    guest, context = visitor(), get_script_run_ctx()
+    with guest.reading:  # an abandoned run may still be at it
+        if received := st.session_state.get(_key()):
+            files: dict[str, bytes] = {}
+            for file in received:
+                name = f"{len(files)}/{file.name}" if file.name in files else file.name
+                files[name] = file.getvalue()
+            _load(files, TableOptions())
+            guest.uploads += 1
+            for file in received:
+                context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[union-attr]
+    if guest.upload and not guest.upload.was_shown:
+        change(tensor=UPLOAD)
+        guest.upload.was_shown = True
 
 
 def _load(files: dict[str, bytes], options: TableOptions) -> None:
-    guest = visitor()
+    guest, was_asked_for = visitor(), st.session_state.get("tensor") == UPLOAD
     try:
         upload = Upload.of(files, options)
     except InputError as error:
@@ -63,10 +69,9 @@ def _load(files: dict[str, bytes], options: TableOptions) -> None:
         guest.refusal = Refusal(str(error), files if is_table else {}, options, columns)
         return
     # A link's preparation and trial count are meant for the first file that follows it.
-    follows_link = guest.upload is None and st.session_state.get("tensor") == UPLOAD
+    guest.follows_link = was_asked_for and guest.upload is None
     guest.upload, guest.refusal = upload, None
-    st.session_state.follows_link = follows_link
-    change(tensor=UPLOAD)
+    collect_soon()
 
 
 def table_options(

@@ -3,7 +3,7 @@
 import gc
 import threading
 import time
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar
 
 from ..datasets import Dataset, Refusal, Upload
@@ -12,6 +12,18 @@ from .pool import POOL, Order, Partial
 T = TypeVar("T")
 
 GRACE_SECONDS = 60
+
+
+def _later(seconds: float, action: Callable[[], object]) -> threading.Timer:
+    timer = threading.Timer(seconds, action)
+    timer.daemon = True
+    timer.start()
+    return timer
+
+
+def collect_soon() -> None:
+    """A page that has been replaced holds its tensor in reference cycles."""
+    _later(3, gc.collect)
 
 
 class Watch(Generic[T]):
@@ -58,6 +70,9 @@ class Visitor:
 
     def __init__(self) -> None:
         self.upload: Upload | None = None
+        self.uploads = 0  # how many were taken in, or refused
+        self.reading = threading.Lock()
+        self.follows_link = False
         self.refusal: Refusal | None = None
         self.prepared: tuple[Hashable, Dataset] | None = None
         self.pins: dict[str, Any] = {}
@@ -94,9 +109,7 @@ class Visitor:
         for slot, watch in list(self._watches.items()):
             if watch.running:
                 self.drop(slot)
-        self._expiry = threading.Timer(GRACE_SECONDS, self._forget)
-        self._expiry.daemon = True
-        self._expiry.start()
+        self._expiry = _later(GRACE_SECONDS, self._forget)
 
     def _forget(self) -> None:
         for slot in list(self._watches):
