@@ -67,10 +67,20 @@ def _check_range(tensor: Array, largest: float) -> None:
 
 
 def as_factors(name: str, factors: Iterable[ArrayLike], shape: Sequence[int]) -> list[Array]:
-    """Three finite factors as (trials, n, rank). Plain matrices count as one trial."""
+    """Three finite factors as (trials, n, rank). Plain matrices count as one trial.
+
+    A model that unpacks as `weights, (A, B, C)` will do too; its weights go into A.
+    """
     if not isinstance(factors, Iterable):
         raise InputError(f"{name} must be three factors (A, B, C), not {factors!r}.")
-    arrays = [np.asarray(as_real(name, factor), dtype=np.float64) for factor in factors]
+    given: list[Any] = list(factors)
+    if len(given) == 2 and isinstance(given[1], list | tuple):
+        first, *others = as_factors(name, given[1], shape)
+        weights = as_real(name, np.ones(first.shape[2]) if given[0] is None else given[0])
+        if weights.shape != first.shape[2:]:
+            raise InputError(f"{name} needs one weight for each component.")
+        given = [first * weights, *others]
+    arrays = [np.asarray(as_real(name, factor), dtype=np.float64) for factor in given]
     stacks = [array[None] if array.ndim == 2 else array for array in arrays]
     found = [stack.shape for stack in stacks]
     if not (
@@ -97,4 +107,6 @@ def as_trials(trials: int | Sequence[int] | Indices) -> Indices:
     numbers = np.asarray(trials)
     if numbers.ndim != 1 or not numbers.size or numbers.dtype.kind not in "iu" or numbers.min() < 0:
         raise InputError("trials must be a count, or a list of trial numbers from 0 up.")
+    if len(np.unique(numbers)) < len(numbers):
+        raise InputError("trials names a trial twice.")
     return numbers.astype(np.intp)

@@ -1,14 +1,14 @@
 """Which of two methods did better from the same starts, and whether that could be chance."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from . import statistics
 from .arrays import Array, Flags
 from .limits import InputError, number
-from .runs import Runs
+from .runs import Runs, Stop
 from .statistics import SIGNIFICANCE, Estimate
 from .tensors import PAPER_THETA
 
@@ -153,7 +153,8 @@ def compare(
     """Compare two runs trial by trial. A trial succeeds when its cost is below the threshold.
 
     The test is McNemar's on success or, where both nearly always succeed, the sign test on
-    iterations to success. Unfinished runs are compared at the iteration that both reached.
+    iterations to success. Runs that are unfinished, or had unequal budgets, are compared at the
+    iteration that both reached.
     `reference` is the best cost known from elsewhere, for the default threshold.
 
     >>> from mals_core import fit, paper_tensor
@@ -169,9 +170,18 @@ def compare(
     if threshold is None:
         threshold = success_threshold(baseline, challenger, reference=reference)
     threshold = number("The threshold", threshold, 0)
-    unfinished = [runs.reached for runs in (baseline, challenger) if not runs.finished]
-    iteration = min(unfinished, default=max(baseline.reached, challenger.reached))
+    both = baseline, challenger
+    last = max(runs.reached for runs in both)
+    unfinished = [
+        runs.reached
+        for runs in both
+        if not runs.finished or (runs.reached < last and (runs.stop == Stop.BUDGET).any())
+    ]
+    iteration = min(unfinished, default=last)
     first, second = (Score.of(runs, threshold, iteration) for runs in (baseline, challenger))
+    if first.label == second.label:  # one method with two settings
+        first = replace(first, label=f"{first.label} (baseline)")
+        second = replace(second, label=f"{second.label} (challenger)")
     common = first, second, threshold, iteration, not unfinished
     if first.rate is None or second.rate is None:
         return Comparison(*common, None, "none", None, None)

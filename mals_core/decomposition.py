@@ -4,6 +4,9 @@ Many starts run with the method that measures best for the kind of problem, on a
 where that is possible. The best is refined on the tensor itself. What that refinement gains shows
 how much the compression hid, and every other solution that is within reach by as much is refined
 too. So a component too weak for the compression to keep is still found.
+
+Random starts tend to spend all their components on the strongest ones. So where few of them agree,
+one more model is grown, a component at a time.
 """
 
 from dataclasses import dataclass
@@ -23,6 +26,7 @@ from .steps import Steps, drain
 from .subspaces import compress
 
 AGREEMENT = 0.95
+FEWEST_AGREEING = 3
 SPARE_WIDTH = 4
 REACH = 4
 
@@ -60,15 +64,11 @@ def decompose_steps(problem: Problem, rank: int, trials: int, seed: int) -> Step
     if _is_plain(problem) and np.minimum(problem.shape, width).prod() * 2 <= np.prod(problem.shape):
         core, bases = compress(problem.tensor, width)
         yield
-        runs = yield from _explore(Problem(core * problem.unit**3), rank, trials, seed)
-        models = [
-            Model.of(basis @ factor[row] for basis, factor in zip(bases, runs.factors, strict=True))
-            for row in range(trials)
-        ]
-        costs = runs.costs + (problem.norm2 * problem.unit**6 - runs.norm2)
+        small, costs = yield from _candidates(Problem(core * problem.unit**3), rank, trials, seed)
+        models = [Model.of(map(np.matmul, bases, model.balanced_factors())) for model in small]
+        costs += (problem.norm2 - np.vdot(core, core)) * problem.unit**6
     else:
-        runs = yield from _explore(problem, rank, trials, seed)
-        models, costs = [runs.model(row) for row in range(trials)], runs.costs
+        models, costs = yield from _candidates(problem, rank, trials, seed)
 
     leader = int(costs.argmin())
     refined = yield from _refine(problem, [models[leader]])
@@ -112,6 +112,30 @@ def _solver(problem: Problem) -> tuple[str, int]:
     if _is_plain(problem) or (small and not problem.nonnegative):
         return "lm", 150
     return "extrapolated", 5000 if small else 500
+
+
+def _candidates(
+    problem: Problem, rank: int, trials: int, seed: int
+) -> Steps[tuple[list[Model], Array]]:
+    """A model and its cost for each start. A grown model takes the place of the worst."""
+    runs = yield from _explore(problem, rank, trials, seed)
+    models, costs, best = [runs.model(row) for row in range(trials)], runs.costs, runs.best
+    if sum(factor_match(model, best) >= AGREEMENT for model in models) < FEWEST_AGREEING:
+        grown = yield from _explore(problem, rank, starts=[(yield from _grow(problem, rank, seed))])
+        if grown.costs[0] < costs[worst := int(costs.argmax())]:
+            models[worst], costs[worst] = grown.best, grown.costs[0]
+    return models, costs
+
+
+def _grow(problem: Problem, rank: int, seed: int) -> Steps[Model]:
+    """Each new component begins small, so that it turns to what the others have left."""
+    fresh = (yield from Fit(problem, rank, seed=seed, max_iter=0).steps()).factors
+    factors = [factor[..., :0] for factor in fresh]
+    for r in range(rank):
+        init = [np.dstack([f, 1e-3 * new[..., r]]) for f, new in zip(factors, fresh, strict=True)]
+        runs = yield from Fit(problem, r + 1, init=init, max_iter=15, tol=1e-4).steps()
+        factors = list(runs.factors)
+    return runs.best
 
 
 def _explore(

@@ -25,6 +25,10 @@ def _residual_slabs(tensor: Array, model: Model) -> Iterator[tuple[slice, Array]
         yield rows, slab
 
 
+def _as_model(model: Iterable[Any], shape: tuple[int, ...]) -> Model:
+    return Model.of(stack[0] for stack in as_factors("The model", model, shape))
+
+
 def core_consistency(tensor: ArrayLike, model: Iterable[Any]) -> float:
     """Bro and Kiers's CORCONDIA, in per cent: 100·(1 − ‖G − I‖² / R).
 
@@ -39,9 +43,7 @@ def core_consistency(tensor: ArrayLike, model: Iterable[Any]) -> float:
     100
     """
     values, _ = as_tensor(tensor)
-    weights, given = model
-    a, b, c = (stack[0] for stack in as_factors("The model", given, values.shape))
-    standard = Model.of((a if weights is None else a * weights, b, c))
+    standard = _as_model(model, values.shape)
     a, b, c = standard.factors
     inverse_a, inverse_b, inverse_c = map(np.linalg.pinv, (a * standard.weights, b, c))
     excess = sum(
@@ -65,8 +67,9 @@ class SliceInfluence(NamedTuple):
     leverage: Array  # from 0 to 1: how far it alone decides its row of the factor
 
 
-def slice_influence(tensor: ArrayLike, model: Model) -> list[SliceInfluence]:
+def slice_influence(tensor: ArrayLike, model: Iterable[Any]) -> list[SliceInfluence]:
     values, _ = as_tensor(tensor)
+    model = _as_model(model, values.shape)
     errors = [np.zeros(length) for length in values.shape]
     for rows, slab in _residual_slabs(values, model):
         slab *= slab

@@ -6,7 +6,7 @@ all real t is at a root of the derivative, a quintic.
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -155,6 +155,16 @@ def line_search(
     )
     if len(origin[0]) != 1 or origin[0].shape != heading[0].shape:
         raise InputError("line_search takes one point and one direction of the same rank.")
+    # At the point's size the coefficients stay within range. A power of 2 changes no digit.
+    sizes = [float(np.abs(join(factors)).max()) for factors in (origin, heading)]
+    scale = 2.0 ** round(math.log2(sizes[0]) - math.log2(sizes[1])) if all(sizes) else 1.0
+    heading = [factor * scale for factor in heading]
     lines = Lines(problem, origin, heading, problem.true_line(origin, heading))
     minimum = lines.minimum()
-    return lines.first(minimum._replace(cost=problem.true_cost(minimum.point)))
+    line = lines.first(minimum._replace(cost=problem.true_cost(minimum.point)))
+    with np.errstate(all="ignore"):
+        coefficients = np.ldexp(line.polynomial.coef, -round(math.log2(scale)) * np.arange(7))
+    if not np.isfinite(coefficients).all():
+        raise InputError("The direction is so long that the polynomial overflows. Shorten it.")
+    polynomial = Polynomial(coefficients, symbol="t")
+    return replace(line, polynomial=polynomial, roots=line.roots * scale, step=line.step * scale)

@@ -4,6 +4,7 @@ import numpy as np
 
 from .arrays import Array, Indices
 from .kernels.points import TINY
+from .limits import InputError
 from .model import Model
 
 
@@ -13,6 +14,8 @@ def factor_match(first: Model, second: Model) -> float:
     Each pair of components scores the product of its three |cosines| and the ratio of its
     weights. This is the mean over the best pairing, of as many pairs as the smaller model has.
     """
+    if not (isinstance(first, Model) and isinstance(second, Model) and first.shape == second.shape):
+        raise InputError("factor_match takes two Models of the same shape.")
     if first.rank > second.rank:
         first, second = second, first
     cosines = [np.abs(a.T @ b) for a, b in zip(first.factors, second.factors, strict=True)]

@@ -41,6 +41,10 @@ class Model:
     def rank(self) -> int:
         return len(self.weights)
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(map(len, self.factors))
+
     def balanced_factors(self) -> list[Array]:
         """Factors that are the whole model, with each weight shared equally."""
         return [factor * np.cbrt(self.weights) for factor in self.factors]

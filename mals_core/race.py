@@ -10,6 +10,7 @@ from .arrays import Array
 from .comparison import Comparison, compare, paper_threshold
 from .decomposition import decompose_steps
 from .driver import Fit, result_bytes
+from .limits import InputError
 from .methods import ALS, Method
 from .problem import Problem
 from .runs import Runs
@@ -39,6 +40,10 @@ class Contender:
     method: Method = ALS()
     search: Search | None = None
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.method, Method):
+            raise InputError(f"A contender takes a method such as LM(), not {self.method!r}.")
+
     @property
     def label(self) -> str:
         return methods.label(self.method, self.search)
@@ -58,6 +63,10 @@ class Race:
     tol: float = 1e-10
     start: str = "normal"
     nonnegative: bool = False
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.data, Recipe | Given):
+            raise InputError("data must be a recipe, such as PaperTensor(), or Given(your_array).")
 
     @property
     def contenders(self) -> tuple[Contender, Contender]:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from .arrays import Array, Indices, as_tensor
 from .decomposition import Decomposition, decompose_steps
 from .diagnostics import CONSISTENT, core_consistency
+from .limits import InputError, whole_number
 from .problem import Problem
 from .randomness import Purpose, generator
 from .steps import drain
@@ -55,6 +56,9 @@ def scan_steps(
     tensor: ArrayLike, ranks: Sequence[int], trials: int, seed: int, nonnegative: bool
 ) -> Generator[RankScan | None, None, RankScan]:
     """Yields the scan so far after each rank."""
+    if np.ndim(ranks) != 1 or not len(ranks):
+        raise InputError(f"ranks must be a list, such as range(1, 7), not {ranks!r}.")
+    seed = whole_number("seed", seed, 0)
     values, _ = as_tensor(tensor)
     whole = Problem(values, nonnegative)
     hidden = _held_out(values, seed)

@@ -8,6 +8,7 @@ import numpy as np
 
 from .arrays import Array, Indices
 from .kernels.points import TINY, Point, arrange, per_trial, split
+from .limits import InputError
 from .problem import Problem
 from .randomness import Purpose, draw
 from .subspaces import leading_vectors, unfold
@@ -24,6 +25,8 @@ Starts: TypeAlias = Callable[[Indices, int], Point]
 
 
 def starts_of(problem: Problem, rank: int, kind: str, seed: int) -> Starts:
+    if kind == "unscaled" and (problem.unit != 1 or problem.norm2 < 1e-12):
+        raise InputError("These data are too far from 1 for the unscaled start. Use another.")
     random = partial(_random_points, problem, rank, kind, seed)
     if kind != "svd":
         return random
@@ -51,7 +54,7 @@ def _random_points(
         for f in split(numbers.reshape(len(trials), rank, -1), problem.shape)
     ]
     if kind == "unscaled":
-        return [(np.abs(f) if problem.nonnegative else f) / problem.unit for f in point]
+        return [np.abs(f) for f in point] if problem.nonnegative else point
     return _at_data_norm(problem, point)
 
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, fields, replace
 from itertools import product
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from .comparison import Comparison, Score, compare
 from .limits import MAX_RESULT_BYTES, InputError, check_memory
 from .options import Options, choice
@@ -185,9 +187,9 @@ def study_steps(
     memory_limit: int = MAX_RESULT_BYTES,
 ) -> Generator[Callable[[], Study] | None, None, Study]:
     """Yields, whenever a task ends, a function that gives the study so far."""
+    if not grid or not all(np.ndim(values) == 1 and len(values) for values in grid.values()):
+        raise InputError("A study needs at least one parameter, each with a list of values.")
     axes = {parameter: list(values) for parameter, values in grid.items()}
-    if not axes or not all(axes.values()):
-        raise InputError("A study needs at least one parameter, each with at least one value.")
     plan = []
     for values in product(*axes.values()):
         cell_race = race

@@ -27,6 +27,7 @@ DIVERGING = [[0, "#0072B2"], [0.5, "rgba(200,200,200,0.25)"], [1, "#D55E00"]]
 
 def colour(label: str, opacity: float = 1) -> str:
     """A method's own colour. Methods other than ALS share the last one when a search precedes."""
+    label = label.partition(" (")[0]
     code = PALETTE[_LABELS.index(label) % len(PALETTE) if label in _LABELS else -1]
     return "rgba({},{},{},{})".format(*bytes.fromhex(code[1:]), opacity)
 

@@ -20,6 +20,7 @@ from .points import TINY, diagonal, dot, is_interleaved, per_trial, times
 
 RIDGE = 1e-12
 HALS_PASSES = 4
+SMALLEST_PIVOT = 1e-80
 
 
 def gram_times(gram: Array, factor: Array) -> Array:
@@ -58,9 +59,10 @@ def nonnegative_least_squares(
     gram: Array, residual: Array, factor: Array, shift: Array | None
 ) -> Update:
     """HALS: each component in turn takes its exact optimum over values ≥ 0, several times over."""
-    pivots = (1 + RIDGE) * _row_diagonal(gram) + (
-        TINY if shift is None else per_trial(shift + TINY)
-    )
+    own = _row_diagonal(gram)
+    # A component that has nearly died, or that a row's entries hardly see, must not blow up.
+    ridge = RIDGE * own.max(axis=2, keepdims=True) + SMALLEST_PIVOT
+    pivots = own + (ridge if shift is None else ridge + per_trial(shift))
     coupling = gram / (pivots if gram.ndim == 3 else pivots[:, :, None])
     diagonal(coupling)[...] = 0
     free, floor = residual / pivots, -factor

@@ -91,3 +91,19 @@ def test_the_histogram_counts_zeros_and_splits_at_the_threshold():
     edges, counts = cost_histogram(costs, 1e-3, 12)
     assert [c.sum() for c in counts] == [5, 3]
     assert counts[0][edges[:-1] < -3 - 1e-9].sum() == 3
+
+
+def test_two_settings_of_one_method_are_told_apart():
+    slow, usual = (
+        mc.fit(mc.paper_tensor(), 3, method=mc.LM(damping), trials=100, max_iter=25)
+        for damping in (1e6, 1.0)
+    )
+    result = mc.compare(slow, usual)
+    assert result.verdict.startswith("LM (challenger) got below")
+    assert (result.winner, len(result.outcomes)) == ("LM (challenger)", 4)
+
+
+def test_a_larger_budget_wins_nothing():
+    short, long = (mc.fit(mc.paper_tensor(), 3, trials=200, max_iter=n) for n in (20, 400))
+    result = mc.compare(short, long)
+    assert (result.iteration, result.winner) == (20, None)

@@ -113,3 +113,12 @@ def test_scatter_bands_lie_on_their_lines():
     emission = np.arange(300.0, 720)
     bands = preprocessing.scatter_bands(emission, np.array([350.0]), first=1, second=1, raman=0.5)
     assert emission[bands[:, 0]].tolist() == [349, 350, 351, 397, 699, 700, 701]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_weak_components_are_found_with_entries_missing(seed):
+    rng = np.random.default_rng(seed)
+    truth = mc.Model(np.array([1, 0.1, 0.01]), tuple(rng.standard_normal((3, 20, 3))))
+    tensor = truth.to_tensor() + 1e-3 * rng.standard_normal((20, 20, 20))
+    tensor[rng.random(tensor.shape) < 0.1] = np.nan
+    assert mc.decompose(tensor, 3).cost < 1.001 * mc.fit(tensor, 3, init=truth).costs[0]

@@ -79,3 +79,22 @@ def test_the_core_imports_only_numpy_and_the_standard_library():
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 imported.add(node.module.split(".")[0])
     assert imported - sys.stdlib_module_names == {"numpy"}
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x: mc.fit(x, 3, trials=[1, 1]),
+        lambda x: mc.fit(1e-100 * x, 3, start="unscaled"),
+        lambda x: mc.scan_ranks(x, 4),
+        lambda x: mc.scan_ranks(x, seed=-1),
+        lambda x: mc.Race(data=x),
+        lambda x: mc.Contender("lm"),
+        lambda x: mc.study(mc.Race(), {"rank": 2}),
+        lambda x: mc.factor_match(mc.PaperTensor().truth(), mc.RandomTensor().truth()),
+        lambda x: mc.slice_influence(x, mc.RandomTensor().truth()),
+    ],
+)
+def test_a_mistaken_call_is_explained(call):
+    with pytest.raises(mc.InputError):
+        call(mc.paper_tensor())

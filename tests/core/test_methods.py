@@ -177,3 +177,14 @@ def test_lm_forms_no_dense_system():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 20 * (3 * 267) ** 2 * 8 / 4
+
+
+@pytest.mark.parametrize("missing", [0.3, 0.6])
+@pytest.mark.parametrize("seed", range(4))
+def test_dying_nonnegative_components_stay_finite(missing, seed):
+    rng = np.random.default_rng(seed)
+    counts = np.where(rng.random((6, 5, 4)) < missing, np.nan, rng.poisson(0.15, (6, 5, 4)))
+    runs = mc.fit(counts, 5, nonnegative=True, trials=300, max_iter=100)
+    assert np.isfinite(runs.history).all()
+    error = np.nansum((counts - runs.best.to_tensor()) ** 2)
+    assert error == pytest.approx(runs.costs.min(), abs=1e-9)

@@ -136,3 +136,12 @@ def test_mals_is_ahead_of_als_on_the_papers_tensor(seed):
     result = mc.compare(als, mals)
     assert result.winner == "MALS"
     assert 1.4 < result.challenger.rate.value / result.baseline.rate.value < 2.3
+
+
+@pytest.mark.parametrize("length", [1e-100, 1e40])
+def test_the_step_does_not_depend_on_the_directions_length(length):
+    first = mc.replay(mc.paper_tensor(), 3)[0]
+    line = mc.line_search(
+        mc.paper_tensor(), first.point.factors, [length * d for d in first.direction]
+    )
+    assert (line.step * length, line.cost) == pytest.approx((first.line.step, first.line.cost))
