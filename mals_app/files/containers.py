@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from mals_core import InputError, limits
 
 _CLUTTER = re.compile(
-    r"(^|/)(\.[^./]|~\$|__MACOSX/|thumbs\.db$|desktop\.ini$|(readme|licen[cs]e)[^/]*$)"
+    r"(^|/)(\.[^./]|~\$|__MACOSX/|thumbs\.db$|desktop\.ini$|(readme|licen[cs]e)(\.[^/]*)?$)"
     r"|/$|\.(md|pdf|docx?|png|jpe?g)$",
     re.IGNORECASE,
 )

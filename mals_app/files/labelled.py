@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,8 @@ from numpy.typing import ArrayLike
 from mals_core import InputError
 from mals_core.arrays import as_real
 from mals_core.limits import check_entries, shape_text
+
+_NUMBER_IN_TEXT = re.compile(r"((?:^-)?(?:0\.[0-9]+|[0-9]+\.[0-9]+(?= ?[^\W0-9_])|[0-9]+))")
 
 
 class Axis(NamedTuple):
@@ -31,21 +34,21 @@ def labelled(values: ArrayLike, axes: Sequence[Axis] = (), **notes: Any) -> xr.D
             name += "′"
         given = np.arange(1, array.shape[mode] + 1) if labels is None else np.asarray(labels)
         is_number = given.dtype.kind in "iuf" and np.isfinite(given).all()
-        coords[name] = given.astype(given.dtype.newbyteorder("=")) if is_number else _texts(given)
+        coords[name] = given.astype(given.dtype.newbyteorder("=")) if is_number else as_texts(given)
     with np.errstate(invalid="ignore"):
         return xr.DataArray(np.asarray(array, np.float64), coords, tuple(coords), attrs=notes)
 
 
-def _texts(labels: Any) -> Any:
+def as_texts(labels: Any) -> Any:
     return np.array(
         [x.decode(errors="replace") if isinstance(x, bytes) else str(x) for x in labels]
     )
 
 
-def natural_key(text: str) -> tuple[list[str | int], str]:
-    """Sorts sample2 before sample10."""
-    parts = re.split(r"([0-9]{1,18})", text.casefold())
-    return [int(part) if place % 2 else part for place, part in enumerate(parts)], text
+def natural_key(text: str) -> tuple[list[str | Decimal], str]:
+    """Sorts sample2 before sample10, 1.2 before 1.10, and yet 0.25 or 1.25 mM before 1.5 mM."""
+    parts = _NUMBER_IN_TEXT.split(text.casefold())
+    return [Decimal(part) if place % 2 else part for place, part in enumerate(parts)], text
 
 
 def likeliest_first(arrays: dict[str, xr.DataArray]) -> dict[str, xr.DataArray]:

@@ -45,6 +45,9 @@ def _search(variables: Mapping[str, Any], prefix: str, depth: int) -> dict[str, 
         if (folded := _folded(value, variables.get("DimX"))) is not None:
             found[prefix + name] = labelled(folded, axes_by_length(folded.shape, variables))
         elif depth < _DEEPEST:
+            for field in getattr(getattr(value, "dtype", None), "names", None) or ():
+                if (slices := _folded(value[field], None)) is not None:
+                    found[f"{prefix}{name}(:).{field}"] = labelled(slices)
             for suffix, members in _members(value).items():
                 found |= _search(members, f"{prefix}{name}{suffix}", depth + 1)
     return found
@@ -82,7 +85,7 @@ def _toolbox_object(fields: Mapping[str, Any]) -> xr.DataArray | None:
     if {"subs", "vals", "size"} <= fields.keys():
         shape = [int(length) for length in fields["size"].ravel()]
         tensor = from_coordinates(fields["subs"] - 1.0, fields["vals"].ravel(), shape)
-    elif {"lambda", "u"} <= fields.keys():
+    elif {"lambda", "u"} <= fields.keys() and not is_real(fields["u"]):
         tensor = from_factors(fields["lambda"].ravel(), list(fields["u"].flat))
     elif {"data", "axisscale", "label"} <= fields.keys() and is_real(tensor := fields["data"]):
         axes = [_dataset_axis(fields, mode, n) for mode, n in enumerate(tensor.shape)]

@@ -11,7 +11,9 @@ from mals_core.limits import check_entries
 from .hdf5 import check_hdf5, on_disk
 from .labelled import Axis, labelled, likeliest_first
 
-DEFAULT_FILL = 9.969209968386869e36  # what unwritten floats hold when no _FillValue is declared
+# What unwritten entries hold when no _FillValue is declared.
+DEFAULT_FILLS = {"int16": -32767, "int32": -2147483647}
+FLOAT_FILL = 9.969209968386869e36
 
 
 def read_netcdf(data: bytes) -> dict[str, xr.DataArray]:
@@ -31,7 +33,8 @@ def read_netcdf(data: bytes) -> dict[str, xr.DataArray]:
         for name, array in group.data_vars.items():
             if array.ndim >= 3 and array.dtype.kind in "biuf" and array.size:
                 check_entries(array.shape)
-                values = np.where(array.values == DEFAULT_FILL, np.nan, array.values)
+                fill = DEFAULT_FILLS.get(array.dtype.name, FLOAT_FILL)
+                values = np.where(array.values == fill, np.nan, array.values)
                 key = f"{path}/{name}".lstrip("/").replace("__xarray_dataarray_variable__", "array")
                 found[key] = labelled(values, [_axis(groups, path, str(d)) for d in array.dims])
     for group in groups.values():

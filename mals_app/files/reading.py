@@ -24,7 +24,9 @@ BINARY_READERS = {
     ".npy": ("numpy_files", "read_npy"),
     ".npz": ("numpy_files", "read_npz"),
     ".mat": ("matlab", "read_mat"),
-    **dict.fromkeys((".nc", ".nc3", ".nc4", ".cdf", ".netcdf", ".h5"), ("netcdf", "read_netcdf")),
+    **dict.fromkeys(
+        (".nc", ".nc3", ".nc4", ".cdf", ".netcdf", ".h5", ".hdf5"), ("netcdf", "read_netcdf")
+    ),
 }
 WORKBOOKS = (".xlsx", ".xlsm")
 

@@ -65,7 +65,11 @@ def _merged_labels(slices: dict[str, xr.DataArray], mode: int) -> Any:
             raise InputError(f"{name} and {leader} cannot be matched: a {what} label occurs twice.")
         if 2 * labels.isin(first).sum() <= min(len(labels), len(first)):
             example = labels[~labels.isin(first)][0]
-            raise InputError(f"{name} has other {what} labels than {leader}, such as {example}.")
+            hint = " If those are data, say so under “How to read the tables”."
+            raise InputError(
+                f"{name} has other {what} labels than {leader}, such as {example}."
+                + hint * (labels.dtype.kind == "f")
+            )
         merged = merged.append(labels[~labels.isin(merged)])
     if len(merged) > len(first) and merged.dtype.kind in "iuf":
         return merged.sort_values(ascending=not first.is_monotonic_decreasing)

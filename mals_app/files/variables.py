@@ -10,7 +10,7 @@ import xarray as xr
 from mals_core import InputError
 from mals_core.limits import shape_text
 
-from .labelled import Axis, labelled, likeliest_first
+from .labelled import Axis, as_texts, labelled, likeliest_first, natural_key
 
 _AXIS_NAME = re.compile(r"^e[mx]|ax|wave|time|freq|label|name|list|mode|dim", re.IGNORECASE)
 _NO_AXIS_NAME = re.compile(r"^(dimx|size|shape|y|readme|evalme|descr.*|history)$", re.IGNORECASE)
@@ -27,13 +27,16 @@ def tensors_among(variables: Mapping[str, Any], prefix: str = "") -> dict[str, x
 def found_or_refused(
     found: dict[str, xr.DataArray], variables: Mapping[str, Any]
 ) -> dict[str, xr.DataArray]:
-    """The tensors or, failing those, the file's only matrix, which may be one slice of several."""
+    """The tensors or, failing those, slices: the file's only matrix, or its numbered ones."""
     if found:
         return likeliest_first(found)
     arrays = {name: value for name, value in variables.items() if isinstance(value, np.ndarray)}
     matrices = {n: v for n, v in arrays.items() if is_real(v) and v.ndim == 2 and min(v.shape) > 1}
-    if len(matrices) == 1:
-        return {n: labelled(v, axes_by_length(v.shape, arrays)) for n, v in matrices.items()}
+    if len({(re.sub(r"[0-9]", "", name), v.shape) for name, v in matrices.items()}) == 1:
+        return {
+            name: labelled(matrices[name], axes_by_length(matrices[name].shape, arrays))
+            for name in sorted(matrices, key=natural_key)
+        }
     for value in arrays.values():
         if value.ndim >= 3:
             labelled(value)  # raises, and says whether it is complex, text or empty
@@ -70,8 +73,8 @@ def as_labels(value: Any, length: int) -> Any:
         cells = [np.asarray(cell) for cell in value.flat]
         if all(cell.dtype.kind in "UT" and cell.size == 1 for cell in cells):
             return np.array([cell.item() for cell in cells])
-    if value.dtype.kind in "UT":
-        return np.array([text.strip() for text in value.ravel().tolist()])
+    if value.dtype.kind in "SUT":
+        return np.array([text.strip() for text in as_texts(value.ravel())])
     return value.ravel() if is_real(value) and length > 1 else None
 
 

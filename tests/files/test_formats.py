@@ -181,3 +181,21 @@ def test_importing_the_readers_loads_no_parser_and_no_streamlit():
     heavy = "{'streamlit', 'scipy', 'pandas', 'xarray', 'h5py', 'openpyxl'}"
     code = f"import sys, mals_app.files; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [
+        {"X": TENSOR, "lambda": np.arange(6.0), "u": np.arange(5.0)},
+        {"s10": TENSOR[2], "s2": TENSOR[0], "s3": TENSOR[1]},
+        {"S": np.array([(matrix, "name") for matrix in TENSOR], [("eem", "O"), ("name", "O")])},
+    ],
+)
+def test_slices_and_plain_vectors_in_a_mat_file(variables):
+    np.testing.assert_array_equal(first(mat(variables)), TENSOR)
+
+
+def test_unwritten_whole_numbers_in_netcdf_are_missing():
+    counts = np.where(TENSOR > 1, -32767, 7).astype(np.int16)
+    files = {"a.nc": bytes(xr.DataArray(counts).to_netcdf(engine="scipy"))}
+    np.testing.assert_array_equal(first(files), np.where(TENSOR > 1, np.nan, 7))

@@ -1,5 +1,7 @@
 """Tables as people really save them."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +12,7 @@ from tests.files.writers import long_frame, slice_files, slice_frames, workbook
 
 TENSOR = (2000 * np.random.default_rng(0).standard_normal((3, 6, 5))).round(2)
 LONG = long_frame(TENSOR)
+WORDY = LONG.assign(em=[f"at {em:.1f} nm" for em in LONG["em"]])
 
 
 def first(files, **options):
@@ -116,10 +119,75 @@ def test_a_slice_may_be_a_list_of_coordinates():
         .add_prefix("x")
         .reset_index(),
         LONG.pivot(index=["sample", "em"], columns="ex", values="signal").reset_index(),
+        WORDY.pivot(index=["sample", "em"], columns="ex", values="signal").reset_index(),
+        LONG.rename(columns={"signal": "w"}).assign(sd=lambda f: f["w"] ** 2, t=np.arange(90) ** 2),
+        LONG.set_index(np.tile(np.arange(30), 3)).reset_index(names=""),
     ],
 )
 def test_a_long_table_finds_its_columns(frame):
     np.testing.assert_array_equal(first(csv(frame)), TENSOR)
+
+
+@pytest.mark.parametrize("above", ["Range,250,400\n\n", "# Ann, lab, run, raw\n", "a,b,c,d\n\n"])
+def test_lines_above_a_long_table_are_not_its_header(above):
+    array = first(edited(csv(LONG), lambda text: above + text))
+    assert array.dims == ("sample", "em", "ex")
+    np.testing.assert_array_equal(array, TENSOR)
+
+
+def test_merged_label_cells_hold_for_their_rows():
+    LONG.set_index(["sample", "em", "ex"]).to_excel(file := io.BytesIO())
+    np.testing.assert_array_equal(first({"a.xlsx": file.getvalue()}), TENSOR)
+
+
+def test_ratings_by_numbered_judges():
+    scores = np.random.default_rng(0).integers(1, 10, (8, 10, 6))
+    index = pd.MultiIndex.from_product([range(1, 9), range(1, 11)], names=["judge", "product"])
+    frame = pd.DataFrame(scores.reshape(80, 6), index, list("abcdef")).reset_index()
+    np.testing.assert_array_equal(first(csv(frame)), scores)
+
+
+def test_records_of_text_and_no_value_are_kept():
+    frame = WORDY.assign(ex="x" + LONG["ex"].astype(str), signal=LONG["signal"][30:])
+    expected = np.concatenate([np.full((1, 6, 5), np.nan), TENSOR[1:]])
+    np.testing.assert_array_equal(first(csv(frame, na_rep="NA")), expected)
+
+
+def in_pairs(frame):
+    lines = [[f"scan {ex}," for ex in frame], ["Wavelength,Intensity"] * frame.shape[1]]
+    lines += [[f"{em},{value}" for value in row] for em, row in frame.iterrows()]
+    return "\n".join(map(",".join, lines))
+
+
+SLICE_STYLES = {
+    "R's write.table": lambda f: f.to_csv(sep=" ", index_label=False, quoting=2),
+    "printed": lambda f: f.to_string(),
+    "numbered rows": lambda f: f.add_prefix("X").reset_index(names="em").to_csv(),
+    "savetxt": lambda f: "# a b c d e\n" + f.to_csv(sep=" ", header=False, index=False),
+    "a year above": lambda f: "2024\n" + f.to_csv(),
+    "its size above": lambda f: "6 5\n" + f.to_csv(sep=" ", header=False, index=False),
+    "means below": lambda f: f.to_csv() + f.mean().to_frame("Mean").T.to_csv(header=False),
+    "wavelengths before each scan": in_pairs,
+}
+
+
+@pytest.mark.parametrize("style", SLICE_STYLES.values(), ids=SLICE_STYLES)
+def test_slices_as_programs_write_them(style):
+    files = {f"{n}.txt": style(frame).encode() for n, frame in slice_frames(TENSOR).items()}
+    np.testing.assert_array_equal(first(files | {"metadata.csv": b"id,pH\ns9,7\n"}), TENSOR)
+
+
+def test_slices_as_lists_may_be_partial_and_have_errors():
+    kept = np.add.outer(range(6), range(5)) > 2
+    frame = LONG.assign(sd=LONG["signal"] ** 2)[np.tile(kept.ravel(), 3)]
+    files = {f"{n}.csv": part.to_csv(index=False).encode() for n, part in frame.groupby("sample")}
+    np.testing.assert_array_equal(first(files), np.where(kept, TENSOR, np.nan))
+
+
+def test_labels_are_ordered_as_quantities():
+    doses = ["-10 mM", "-5 mM", "0.125 mM", "0.5 mM", "1.25 mM", "1.5 mM"]
+    frame = LONG.assign(em=LONG["em"].replace(LONG["em"].unique(), doses))
+    assert first(csv(frame))["em"].values.tolist() == doses
 
 
 def test_few_distinct_values_are_not_taken_for_labels():
@@ -169,6 +237,7 @@ def test_columns_can_be_chosen():
             "s10.csv: Line 4",
         ),
         (edited(csv(LONG), lambda t: t.replace(".", ",")), "decimal comma"),
+        ({"a.csv": b",,\n1,5,2\n7,3,9\n", "b.csv": b"8,2,6\n4,9,1\n,,\n"}, "different places"),
         ({"a.csv": slice_files(TENSOR)["s9.csv"]}, "one matrix"),
         (workbook({"data": LONG.assign(signal="=1+1")}), "formulas have no saved results"),
     ],

@@ -1,5 +1,6 @@
 """Tables in text files and workbooks: a long table, or one matrix for each slice."""
 
+import re
 from contextlib import suppress
 
 import xarray as xr
@@ -12,9 +13,12 @@ from .grid import Grid
 from .long import read_long
 from .matrices import read_matrices
 
+_ABOUT_THE_DATA = re.compile(r"(^|/|: )(info|meta ?data|notes|readme)(\.\w+)?$", re.IGNORECASE)
+
 
 def read_tables(grids: dict[str, Grid], options: TableOptions) -> dict[str, xr.DataArray]:
     """One table must be long. Several are slices, unless they plainly are long tables."""
+    grids = {n: grid for n, grid in grids.items() if not _ABOUT_THE_DATA.search(n)} or grids
     arrays: dict[str, xr.DataArray] = {}
     matrices = {}
     for name, grid in grids.items():

@@ -1,7 +1,7 @@
 """A table's cells, each known as empty, missing, a number or text, before any layout is assumed."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -51,6 +51,8 @@ class Grid:
     vocabulary: Vocabulary
     codes: Indices  # (rows, columns), into the vocabulary
     lines: Indices  # each row's number in the file
+    places: Indices  # and each column's
+    size: tuple[int, ...]  # the file's rows and columns, empty ones included
 
     @classmethod
     def of(cls, source: str, vocabulary: Vocabulary, codes: Indices) -> "Grid":
@@ -59,14 +61,24 @@ class Grid:
         rows, columns = np.flatnonzero(filled.any(axis=1)), np.flatnonzero(filled.any(axis=0))
         if not rows.size:
             raise InputError("It is empty.")
-        return cls(source, vocabulary, codes[rows, columns[0] : columns[-1] + 1], rows + 1)
+        lines, places = (np.arange(length) + 1 for length in codes.shape)
+        whole = cls(source, vocabulary, codes, lines, places, codes.shape)
+        return whole.part(rows, slice(columns[0], columns[-1] + 1))
 
     def part(self, rows: Any = slice(None), columns: Any = slice(None)) -> "Grid":
-        return Grid(self.source, self.vocabulary, self.codes[rows][:, columns], self.lines[rows])
+        codes = self.codes[rows][:, columns]
+        return replace(self, codes=codes, lines=self.lines[rows], places=self.places[columns])
+
+    def with_header_moved_right(self) -> "Grid":
+        return replace(self, codes=np.vstack([np.roll(self.codes[0], 1), self.codes[1:]]))
 
     @cached_property
     def kinds(self) -> Any:
         return self.vocabulary.kinds[self.codes]
+
+    @cached_property
+    def numbers(self) -> Array:
+        return self.vocabulary.numbers[self.codes]
 
     @cached_property
     def extents(self) -> Indices:
@@ -84,11 +96,14 @@ class Grid:
             row, column = np.argwhere(self.kinds == TEXT)[0]
             text = self.texts(self.codes[row, [column]])[0][:40]
             raise InputError(f"Line {self.lines[row]} has “{text}” where a number should be.")
-        return self.vocabulary.numbers[self.codes]
+        return self.numbers
 
     def labels(self, codes: Indices) -> Any:
-        """Numbers if all are, and none is a name such as 007 or too long for a float."""
+        """Numbers if all are, and none is a name such as 007 or 1E2, or too long for a float."""
         numbers, texts = self.vocabulary.numbers[codes], self.vocabulary.texts.iloc[codes]
-        if np.isfinite(numbers).all() and not texts.str.match(r"0[0-9]|[0-9]{16}").any():
+        if (
+            np.isfinite(numbers).all()
+            and not texts.str.match(r"0[0-9]|[0-9]{16}|[0-9]+E[0-9]+$").any()
+        ):
             return numbers
         return pd.Series(texts).to_numpy(dtype=str)

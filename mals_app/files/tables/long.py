@@ -19,8 +19,9 @@ from .grid import EMPTY, NUMBER, TEXT, Grid
 from .records import header_and_body
 
 _VALUE_NAME = re.compile(
-    r"(val|values?|intensity|signal|counts?|response|amount|score)\b", re.IGNORECASE
+    r"(val|values?|intensity|signal|counts?|response|amount|score|mean)\b", re.IGNORECASE
 )
+_SPREAD_NAME = re.compile(r"(.*[ _.])?(sd|sem?|std|stdev|err|error|var|sigma|cv)", re.IGNORECASE)
 _ROW_NUMBER_NAME = re.compile(
     r"|#|id|index|no\.?|nr\.?|row ?(names?|number)?|unnamed: 0", re.IGNORECASE
 )
@@ -36,10 +37,13 @@ class Column:
     is_row_number: bool
 
     @property
-    def likeness_to_values(self) -> tuple[bool, bool, bool, int, int]:
-        named = bool(_VALUE_NAME.match(self.name))
+    def likeness_to_values(self) -> tuple[bool, int, bool, int, int]:
+        named = -1 if _SPREAD_NAME.fullmatch(self.name) else int(bool(_VALUE_NAME.match(self.name)))
+        # Running numbers and time stamps.
         counts = self.levels.dtype.kind == "f" and len(self.levels) == len(self.codes)
-        counts = counts and bool((np.diff(np.sort(self.levels)) == 1).all())
+        counts = counts and bool(
+            (np.diff(self.levels) > 0).all() or (np.diff(np.sort(self.levels)) == 1).all()
+        )
         return self.is_numeric, named, not counts, len(self.levels), self.place
 
 
@@ -50,17 +54,19 @@ def read_long(
     names, body = header_and_body(grid)
     if only_if_plain and not 3 <= len(names) <= 12:
         return {}
-    columns = [_column(body, place, name) for place, name in enumerate(names)]
+    columns = [_column(body, place, names) for place in range(len(names))]
     columns = [column for column in columns if (body.kinds[:, column.place] != EMPTY).any()]
     listed = [column.name for column in columns]
     by_likeness = sorted(columns, key=lambda column: column.likeness_to_values, reverse=True)
     axes = [column for name in options.axes for column in columns if column.name == name]
     axes = axes or _label_columns([c for c in by_likeness if not c.is_row_number])
     values = [c for c in by_likeness if c.is_numeric and c not in axes and not c.is_row_number]
-    shape = [len(axis.levels) for axis in axes]
 
-    if only_if_plain:
-        if not _is_plainly_long(axes, values, len(body.lines)):
+    if only_if_plain:  # one of several files, and perhaps a slice
+        axes = [axis for axis in axes if len(axis.levels) > 1]
+        if len(axes) == 2 and values:
+            values = [values[0], *(c for c in values[1:] if not _SPREAD_NAME.fullmatch(c.name))]
+        if not _is_plainly_long(axes, len(body.lines)):
             return {}
     elif len(axes) < 2 or (len(axes) == 2 and len(values) == 1):
         _check_spoilt_values(body, columns)
@@ -70,9 +76,11 @@ def read_long(
             listed,
         )
     if not values:
+        _check_spoilt_values(body, columns)
         raise ColumnsUnclear("No column of plain numbers is left to be the values.", listed)
     _check_labels(body, axes, listed)
 
+    shape = [len(axis.levels) for axis in axes]
     labels, places = zip(*map(_sorted_axis, axes), strict=True)
 
     def filled(chosen: list[Column]) -> Any:
@@ -94,17 +102,17 @@ def read_long(
     return {column.name: labelled(filled([column])[..., 0], labels, **notes) for column in offered}
 
 
-def _is_plainly_long(axes: list[Column], values: list[Column], rows: int) -> bool:
-    """Labels that fill a grid, as the columns of a matrix of ratings would not by chance."""
-    lengths = [len(axis.levels) for axis in axes if len(axis.levels) > 1]
-    if len(lengths) < 2 or (len(axes) == 2 and len(values) > 1):
+def _is_plainly_long(axes: list[Column], rows: int) -> bool:
+    """Labels that tell more rows apart than the columns of a matrix of ratings would by chance."""
+    cells = math.prod(len(axis.levels) for axis in axes)
+    if len(axes) < 2:
         return False
     if all(axis.is_numeric for axis in axes):
-        return rows >= 12 and rows >= 0.9 * math.prod(lengths)
-    return 2 * rows > math.prod(lengths)
+        return rows**2 >= 10 * cells and len(pd.unique(_keys(axes, rows))) == rows
+    return 2 * rows > cells
 
 
-def _column(body: Grid, place: int, name: str) -> Column:
+def _column(body: Grid, place: int, names: list[str]) -> Column:
     codes, cells = pd.factorize(body.codes[:, place])
     kinds = body.kinds[:, place]
     is_numeric = bool((kinds == NUMBER).sum() > (kinds == TEXT).sum())
@@ -113,10 +121,11 @@ def _column(body: Grid, place: int, name: str) -> Column:
         body.labels(cells) if is_axis_like or not is_numeric else body.vocabulary.numbers[cells]
     )
     merged, levels = pd.factorize(levels, use_na_sentinel=False)  # 1 and 1.0 are one label
-    is_row_number = (
-        len(cells) == len(codes) and place == 0 and bool(_ROW_NUMBER_NAME.fullmatch(name))
-    )
-    name = name or f"column {place + 1}"
+    # The index of tables that pandas has joined starts again with each.
+    restarts = not names[0] and all(names[1:]) and np.array_equal(levels, np.arange(len(levels)))
+    is_named_so = place == 0 and bool(_ROW_NUMBER_NAME.fullmatch(names[0]))
+    is_row_number = is_named_so and (len(cells) == len(codes) or (restarts and len(names) > 4))
+    name = names[place] or f"column {place + 1}"
     return Column(name, place, np.asarray(levels), merged[codes], is_numeric, is_row_number)
 
 
@@ -148,6 +157,12 @@ def _label_columns(by_likeness: list[Column]) -> list[Column]:
             columns = rest if distinct(rest) == most else columns
         return columns
 
+    in_order = sorted(by_likeness, key=lambda column: column.place)
+    for count in range(2, min(len(in_order), 7)):  # labels usually come first, and fill a grid
+        first = in_order[:count]
+        if 0.8 * math.prod(len(c.levels) for c in first) <= rows == distinct(first):
+            usable = first if all(column in usable for column in first) else usable
+            break
     axes = pruned(usable)
     if all(column in axes for column in by_likeness if column.is_numeric):
         axes = pruned(usable[1:])  # labels repeat, and the values must not hide that

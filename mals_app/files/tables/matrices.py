@@ -4,7 +4,7 @@ Text or an empty corner shows a label at once. Labels that are numbers are told 
 looking at all slices together.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from ..errors import blaming
 from ..labelled import Axis, labelled
 from ..options import TableOptions
 from ..variables import is_monotonic
+from .blocks import block_of
 from .grid import EMPTY, NUMBER, TEXT, TOTAL, Grid
 
 
@@ -24,8 +25,12 @@ def read_matrices(grids: dict[str, Grid], options: TableOptions) -> dict[str, xr
     blocks = {}
     for name, grid in grids.items():
         with blaming(grid.source):
-            blocks[name] = _block(grid)
-    numbers = [block.vocabulary.numbers[block.codes] for block in blocks.values()]
+            blocks[name] = block_of(grid)
+    if _lack_their_corner(blocks.values()):
+        blocks = {name: block.with_header_moved_right() for name, block in blocks.items()}
+    if options.row_labels is None and _count_rows_before_labels(blocks.values()):
+        blocks = {name: block.part(columns=slice(1, None)) for name, block in blocks.items()}
+    numbers = [block.numbers for block in blocks.values()]
     numeric_header = _start_with_labels([matrix[:2, 1:] for matrix in numbers])
     numeric_side = _start_with_labels([matrix[1:, :2].T for matrix in numbers])
     if all(map(_has_empty_corner, blocks.values())):
@@ -39,52 +44,38 @@ def read_matrices(grids: dict[str, Grid], options: TableOptions) -> dict[str, xr
         side = side or numeric_side if options.row_labels is None else options.row_labels
         with blaming(block.source):
             matrices[name] = _matrix(block, header, side)
+        _check_gaps(next(iter(blocks.values())), block, (side, header))
     return matrices
 
 
-def _block(grid: Grid) -> Grid:
-    """The header and the body, without titles above, a line of units, and notes below."""
-    numbers, texts = ((grid.kinds[:, 1:] == kind).sum(axis=1) for kind in (NUMBER, TEXT))
-    if not (numbers > texts).any():
-        raise InputError("It holds no matrix of numbers.")
-    extents = grid.extents
-    width = int(extents[numbers > texts].max())
-    leading = grid.kinds[np.arange(len(extents)), (grid.kinds != EMPTY).argmax(axis=1)]
-    is_short = extents < width - (
-        (numbers == 0) & (texts >= max(2, width - 2))
-    )  # R omits the corner
-    is_note = (leading == TEXT) & is_short
-    table = np.flatnonzero(~is_note)
-    first_number = int(np.flatnonzero(~is_note & (numbers > texts))[0])
-    body_has_names = (grid.kinds[table[table >= first_number], 0] == TEXT).mean() > 0.5
+def _lack_their_corner(blocks: Collection[Grid]) -> bool:
+    """R writes a header that is one cell short. If it is numbers, it looks like a row of data."""
+    return all(
+        block.kinds[0, 0] == NUMBER and block.kinds[0, -1] == EMPTY for block in blocks
+    ) and _start_with_labels([np.array([b.numbers[0, :-1], b.numbers[-1, 1:]]) for b in blocks])
 
-    # Of several lines of text, the header is the one that tells the columns apart.
-    above = [row for row in table if row < first_number and texts[row]]
-    distinct = [
-        row for row in above if len(set(grid.codes[row, 1 : extents[row]])) == extents[row] - 1
-    ]
-    header = distinct[:1] or above[:1]
-    if (
-        grid.kinds[first_number, 0] != NUMBER
-        and not body_has_names
-        and (above or grid.kinds[first_number, 0] == TEXT)
-    ):
-        header = []  # that line of numbers is the header
-    if body_has_names and (header or grid.kinds[first_number, 0] == EMPTY):
-        # Here a short line that begins with text is a row whose last cells are missing.
-        begin = max(above, default=first_number - 1) + 1
-        end = max(table[-1], int(np.flatnonzero(numbers > texts)[-1]))
-        rows = np.arange(begin, end + 1)
-    else:
-        rows = np.arange(min(r for r in table if r not in above), table[-1] + 1)
-        rows = rows[~is_note[rows] | (numbers[rows] > 0) | body_has_names]
-        if len(rows) > 2 and numbers[rows[1]] == 0 and texts[rows[1]] and not header:
-            rows = np.delete(rows, 1)
-    block = grid.part(np.array([*header, *rows]))
-    if header and extents[header[0]] == width - 1 and grid.kinds[header[0], 0] != EMPTY:
-        block.codes[0, :width] = np.roll(block.codes[0, :width], 1)
-    filled = np.flatnonzero((block.vocabulary.kinds[block.codes] != EMPTY).any(axis=0))
-    return block.part(columns=slice(filled[0], filled[-1] + 1))
+
+def _count_rows_before_labels(blocks: Collection[Grid]) -> bool:
+    """Whether R or pandas has numbered the rows of a table that has labels of its own."""
+    return all(
+        block.kinds[0, 0] == EMPTY
+        and block.kinds[0, 1] == TEXT
+        and (np.diff(block.numbers[1:, 0]) == 1).all()
+        and np.isin(block.numbers[1:2, 0], (0, 1)).all()
+        for block in blocks
+    ) and _start_with_labels([block.numbers[1:, 1:3].T for block in blocks])
+
+
+def _check_gaps(first: Grid, other: Grid, has_labels: tuple[bool, bool]) -> None:
+    """Without labels, empty lines that are in different places could be gaps or missing data."""
+    for mode, (a, b) in enumerate([(first.lines, other.lines), (first.places, other.places)]):
+        same_size = first.size[mode] == other.size[mode] and len(a) == len(b)
+        if not has_labels[mode] and same_size and (a != b).any():
+            raise InputError(
+                f"{other.source} and {first.source} have empty {('rows', 'columns')[mode]} in "
+                "different places, and no labels. Write NaN in them if they are missing data, or "
+                "else delete them."
+            )
 
 
 def _has_empty_corner(block: Grid) -> bool:
@@ -99,7 +90,7 @@ def _evident_labels(block: Grid) -> tuple[bool, bool]:
     if corner == TEXT and not top_is_text and not side_is_text:
         return True, True
     if _has_empty_corner(block):
-        numbers = block.vocabulary.numbers[block.codes]
+        numbers = block.numbers
         in_order = is_monotonic(numbers[0, 1:]) and is_monotonic(numbers[1:, 0])
         if top_is_text or side_is_text or in_order:
             return True, True
@@ -151,13 +142,14 @@ def _matrix(block: Grid, header: bool, side: bool) -> xr.DataArray:
 
 
 def _without_padding_and_total(block: Grid, codes: Any, lines: Array) -> Any:
-    """Which labelled lines are data: not a blank spacer, nor a last line that sums the others."""
+    """Which labelled lines are data: not a blank spacer, nor a last line of sums or means."""
     unlabelled = block.vocabulary.kinds[codes] == EMPTY
     keep = ~(unlabelled & np.isnan(lines).all(axis=1))
     if (unlabelled & keep).any():
         raise InputError("A row or column of numbers has no label, while the others have one.")
-    if TOTAL.fullmatch(block.texts(codes[-1:])[0]):
-        keep[-1] = not np.allclose(
-            np.nan_to_num(lines[-1]), np.nansum(lines[:-1], axis=0), rtol=1e-2
-        )
+    last = block.texts(codes[-1:])[0]
+    if (is_mean := last.lower() in ("mean", "average")) or TOTAL.fullmatch(last):
+        count = np.maximum(np.isfinite(lines[:-1]).sum(axis=0), 1) if is_mean else 1
+        summary = np.nansum(lines[:-1], axis=0) / count
+        keep[-1] = not np.allclose(np.nan_to_num(lines[-1]), summary, rtol=1e-2)
     return keep

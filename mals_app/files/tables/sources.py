@@ -30,7 +30,8 @@ def decode(data: bytes) -> str:
     best = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if best is None or "\0" in (text := str(best)):
         raise InputError(
-            "It is neither text nor a kind that is read: .npy, .npz, .mat, .nc, .xlsx or .zip."
+            "It is neither text nor a kind that is read: .npy, .npz, .mat, .nc, .xlsx or .zip. "
+            "Save a table as .xlsx or as UTF-8 text."
         )
     return normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
 
@@ -39,6 +40,8 @@ def from_text(name: str, text: str, options: TableOptions) -> Grid:
     separator = _separator(text)
     if separator == " ":
         text = re.sub(r"(?m)^ +| +$", "", text)
+        cells = len(text.rstrip().rpartition("\n")[2].split())
+        text = re.sub(rf"(?m)^# +(?=\S+( +\S+){{{cells - 1}}}$)", "", text)  # numpy's header
     lines = text.split("\n")
     # Titles are narrower than the table, so its width cannot be taken from the first line.
     width = 1 + max(
@@ -54,8 +57,8 @@ def from_text(name: str, text: str, options: TableOptions) -> Grid:
         skip_blank_lines=False,
         skipinitialspace=True,
     )
-    cells = pd.concat([column for _, column in frame.items()], ignore_index=True)
-    codes, texts = pd.factorize(cells.fillna("").str.strip())
+    stacked = pd.concat([column for _, column in frame.items()], ignore_index=True)
+    codes, texts = pd.factorize(stacked.fillna("").str.strip())
     vocabulary = Vocabulary.of(pd.Series(texts), separator, options.decimal)
     return Grid.of(name, vocabulary, codes.reshape(width, -1).T)
 
