@@ -159,7 +159,7 @@ class Upload:
             "from pathlib import Path",
             f"from mals_app.files import {'TableOptions, ' * (options != TableOptions())}read",
         )
-        title = next(iter(files)) if len(files) == 1 else f"{len(files)} files"
+        title = next(iter(files)) if len(files) == 1 else f"{min(files)} and {len(files) - 1} more"
         datasets = {
             key: Dataset.of_array(
                 title if len(arrays) == 1 else f"{title}: {key}",

@@ -54,7 +54,8 @@ def round_steps(seen: mc.ReplayedRound, direction: str) -> list[str]:
         f"**3. Aim.** $D = {aim}$, and $f(P + tD) = {_polynomial(line.polynomial)}$.",
         f"**4. Solve.** The quintic ${_polynomial(line.polynomial.deriv())} = 0$ has {solution}.",
         rf"**5. Step.** $t^* = {_n(line.step)}$, so $P \leftarrow P + t^* D$ costs "
-        f"${_n(seen.end.cost)}$: this round gained {gain:.2%}. {_about_the_step(seen)}",
+        f"${_n(seen.end.cost)}$: {gain:.2%} less than the ${_n(seen.cost_before)}$ that the round "
+        f"began with. {_about_the_step(seen)}",
     ]
 
 
@@ -80,4 +81,4 @@ def own_step(line: mc.Line, t: float) -> str:
     if not line.feasible[0] <= t <= line.feasible[1]:
         return f"At t = {t:.4g} a factor would be negative."
     extra = max(0, cost - line.cost)
-    return f"t = {t:.4g} costs **{cost:.5g}**, which is {extra:.3g} more than t* = {line.step:.4g}."
+    return f"At t = {t:.4g} the cost is **{cost:.5g}**, which is {extra:.3g} above that at t*."

@@ -21,8 +21,8 @@ EXERCISES = (
     ),
     Exercise(
         "One reading decides",
-        "This link steps along Y, as the paper's equation does. Switch the direction to toward, "
-        "as its text says. Which reading has the gain?",
+        "This link steps along Y, as the paper's equation does. Under MALS options, switch the "
+        "direction to toward, as its text says. Which reading has the gain?",
         "trials=2000&search_direction=along",
         "Along Y, MALS stays within five points of ALS. Toward Y it is more than ten points ahead.",
     ),

@@ -44,9 +44,9 @@ TROUBLES = """
 """
 
 MALS = """
-Whether a trial lands in the swamp depends on its start. So MALS improves the start first, in
-*rounds*: it probes the cost near the point, guesses a direction from the probes, and steps to the
-lowest cost on that whole line.
+Whether a trial lands in the swamp depends on its start. So MALS, the modified ALS that the paper
+proposes, improves the start first, in *rounds*: it probes the cost near the point, guesses a
+direction from the probes, and steps to the lowest cost on that whole line.
 
 The step is exact. Along a line the model is a cubic in the step $t$, so the cost is a polynomial
 of degree 6, and its minimum is a root of a quintic. When a round gains little, ordinary ALS takes
@@ -109,13 +109,15 @@ def table_one_reading(ours: dict[float, mc.Comparison]) -> str:
     same_ratio = loose.ratio.low > 1.1 and low <= loose.ratio.value <= high
     our_share = sum(_counts(tight)) / max(1, sum(_counts(loose)))
     their_share = sum(PAPER_COUNTS[1e-4]) / (als + mals)
+    slight = "" if loose.ratio.low > 1.1 else ", which may be next to no gain"
     verbs = {True: "reproduces", False: "does not reproduce"}
     return f"""
 Ours are {len(loose.baseline.costs):,} paired trials at θ = 3° with a budget of {loose.iteration},
 and 95% intervals.
 
 - **With these switches the ratio {verbs[same_ratio]}.** The paper's {mals / als:.2f} rests on
-  small counts, which leave room for about {low:.1f} to {high:.1f}. Ours is {loose.ratio.value:.2f}.
+  small counts, which leave room for about {low:.1f} to {high:.1f}.
+  Ours is {loose.ratio.value:.2f}{slight}.
 - **The pattern {verbs[abs(our_share - their_share) < 0.15]}.** Of the paper's successes
   {their_share:.0%} go on below 1e-4; of ours, {our_share:.0%}.
 - **The rates cannot be known.** The paper gives neither its trial count nor its budget, so its

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 import mals_core as mc
-from mals_core.comparison import cost_text, share_text
+from mals_core.comparison import cost_text, paper_threshold, share_text
 from mals_core.diagnostics import CONSISTENT, DEGENERATE
 from mals_core.statistics import Estimate
 from mals_core.tuning import METRICS
@@ -43,6 +43,8 @@ def race_notes(race: mc.Race, runs: tuple[mc.Runs, mc.Runs]) -> list[str]:
                 f"{'free' if search.free else 'counted'} rounds alone explained {amount} of the "
                 "data (medians)."
             ]
+    if (paper_threshold(runs[0].paper_angle, race.rank) or 1) < 1e-3:
+        notes.append("Below 3° the plateau sinks, and the automatic threshold with it.")
     best = max(float(run.explained.max()) for run in runs)
     return [*notes, f"The best trial explains {best:.3%}."]
 
@@ -84,7 +86,14 @@ def recommendation(
         return "The best cell is named once it has been run again."
     best, again = found.best(metric), found.confirmed.get(metric)
     if not best or not again:
-        return "No cell has a value to recommend it by."
+        shared = " Trials with one shared start have no rate." * (
+            found.cells[0].race.start == "svd"
+        )
+        return f"No cell has a value to recommend it by.{shared}"
+    if metric == "difference" and not any(
+        METRICS[metric].is_clear(c.comparison) for c in found.cells
+    ):
+        return "No cell has a clear difference between the methods, so none is recommended."
     where = (f"{p.label} {p.text(v)}" for p, v in zip(parameters, best.values, strict=True))
     first = value_text(metric, METRICS[metric].estimate(best.comparison).value)
     value, low, high = (value_text(metric, v) for v in METRICS[metric].estimate(again.comparison))
@@ -107,12 +116,12 @@ def model_findings(
         (
             "Explained variance",
             f"{model.explained:.3%}",
-            "The fit is exact." if model.explained > 1 - 1e-15 else left,
+            "The fit is exact." if is_exact(model) else left,
         ),
         (
             "Core consistency",
             f"{consistency:,.2f}" if consistency > -1e4 else "far below 0",
-            _consistency(consistency, model.rank),
+            _consistency(consistency, model),
         ),
         ("Starts that agree", f"{model.agreed} of {starts}", _agreement(model)),
         (
@@ -129,16 +138,30 @@ def model_findings(
             else "These are not the true components."
         )
         if truth.rank != model.rank:
-            meaning = (
-                f"Over the best {min(truth.rank, model.rank)} pairs; the true rank is {truth.rank}."
-            )
+            meaning = f"Over the components that can be paired; the true rank is {truth.rank}."
         findings.append(("Match with the truth", f"{match:.3f}", meaning))
     return findings
 
 
-def _consistency(value: float, rank: int) -> str:
-    if rank == 1:
+def is_exact(model: mc.Decomposition) -> bool:
+    return model.explained > 1 - 1e-15
+
+
+def outlier_note(model: mc.Decomposition) -> str:
+    if is_exact(model):
+        return "The fit is exact, so there are none: the residuals below are only rounding errors."
+    short = " On an axis no longer than the rank, every leverage is 1 and says nothing."
+    return (
+        "Each point is a slice. One high up is fitted badly; one far right shapes the model on its "
+        "own. One that stands out in both is worth dropping, on the Data page."
+    ) + short * (min(model.shape) <= model.rank)
+
+
+def _consistency(value: float, model: mc.Model) -> str:
+    if model.rank == 1:
         return "One component always scores 100."
+    if value >= CONSISTENT and model.rank > sorted(model.shape)[1]:
+        return "This says little, since the rank exceeds the length of two axes."
     if value >= CONSISTENT:
         return "The components do not need to interact: the model suits the data."
     return "The components interact, which suggests too many, or data that are not trilinear."

@@ -29,18 +29,21 @@ def success_threshold(*runs: Runs, reference: float = math.inf) -> float:
     return paper_threshold(runs[0].paper_angle, runs[0].rank) or 1.001 * best + 1e-8 * runs[0].norm2
 
 
-def cost_text(cost: float) -> str:
+def cost_text(cost: float, digits: int = 4) -> str:
     """A short form, such as 1e-3 or 1.447e6."""
     if cost == 0 or 0.01 <= abs(cost) < 10_000:
-        return f"{cost:.4g}"
-    mantissa, exponent = f"{cost:.3e}".split("e")
+        return f"{float(f'{cost:.{digits}g}'):g}"
+    mantissa, exponent = f"{cost:.{digits - 1}e}".split("e")
     return f"{mantissa.rstrip('0').rstrip('.')}e{int(exponent)}"
 
 
 def share_text(share: float) -> str:
     """Whole per cent, but never rounded to all or none."""
-    text = f"{share:.0%}"
-    return f"{100 * share:.4g}%" if text in ("0%", "100%") else text
+    if 0 < share < 0.01:
+        return f"{100 * share:.1g}%"
+    if 0.99 < share < 1:
+        return f"{100 - float(f'{100 * (1 - share):.1g}'):.10g}%"
+    return f"{share:.0%}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,8 +142,8 @@ class Comparison:
         both = lead.successes & other.successes
         saved = np.median(other.iterations_to_success[both] - lead.iterations_to_success[both])
         return (
-            f"{facts}; {lead.label} gets there sooner, by a median of {saved:g} of "
-            f"{other.median_iterations:g} iterations, and not by chance, {p}."
+            f"{facts}; {lead.label} gets there sooner, saving a median {saved:g} of "
+            f"{other.label}'s {other.median_iterations:g} iterations, and not by chance, {p}."
         )
 
     def __repr__(self) -> str:

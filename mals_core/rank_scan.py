@@ -94,7 +94,10 @@ def _held_out(values: Array, seed: int) -> tuple[Indices, ...]:
 
 def _suggestion(fits: dict[int, RankFit]) -> tuple[int | None, str]:
     errors = {
-        r: fit.held_out_error for r, fit in fits.items() if fit.core_consistency >= CONSISTENT
+        rank: fit.held_out_error
+        for rank, fit in fits.items()
+        # Beyond the length of two axes a core has room for anything, and always scores well.
+        if fit.core_consistency >= CONSISTENT and rank <= max(1, sorted(fit.model.shape)[1])
     }
     if any(math.isnan(fit.held_out_error) for fit in fits.values()):
         return None, "The tensor has too few entries to hold some out."

@@ -17,7 +17,8 @@ def what_was_read() -> None:
     missing, low, high = dataset.overview
     widgets.headline(f"{dataset.name} · {shape_text(dataset.shape)}")
     layout = dataset.notes.get("layout", "")
-    st.caption(f"{missing:.1%} missing. Values from {low:.5g} to {high:.5g}. {layout}")
+    values = f"Values from {low:.5g} to {high:.5g}." if missing < 1 else "No value is left."
+    st.caption(f"{missing:.1%} missing. {values} {layout}")
     if len(dataset.shape) == 3:
         st.fragment(one_slice)()
     widgets.table(

@@ -26,14 +26,17 @@ def pick_trial() -> int:
 
     def described(name: str) -> str:
         if name == "All":
-            return "All trials" + " (sorting…)" * everyone.running
+            return "All trials"
         return f"{name} succeed{'s' * (name != 'Both')}: {share_text(groups[name].mean())}"
 
-    group = st.selectbox("Outcome", groups, format_func=described, key="group", width=250)
+    group = outcome_picker.selectbox(
+        "Outcome" + " (still sorting…)" * everyone.running, groups, 0, described, key="group"
+    )
     members = np.flatnonzero(groups[group]).tolist()
     if not members:
-        st.caption("No trial is in this group.", width="content")
-    return widgets.choose_index("Trial", members or range(race.trials), "trial")
+        st.caption("No trial is in this group, so all are offered.")
+    with trial_picker:
+        return widgets.choose_index("Trial", members or range(race.trials), "trial")
 
 
 def one_round(seen: mc.ReplayedRound, number: int) -> None:
@@ -77,9 +80,9 @@ def what_follows() -> None:
     chart.show(figure, "What follows", 560)
 
 
-picker, controls = st.columns([2, 3], vertical_alignment="bottom")
-with picker, st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-    trial = pick_trial()
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    outcome_picker, trial_picker, controls = (st.container(width=w) for w in (230, 100, 520))
+trial = pick_trial()
 race_search = race.challenger.search or setup.search
 close = live.start("replay", orders.close_up(dataset, race, trial, follow=True), race.data)
 if close.latest.value and (rounds := close.latest.value.rounds):

@@ -15,6 +15,7 @@ from mals_app.figures import lesson as figures
 from mals_app.figures import search, style, tensor
 from mals_app.figures.trajectories import trajectories
 from mals_app.ui import chart, frame, live, widgets
+from mals_app.ui.links import linked
 from mals_app.work import orders
 from mals_core import experiments
 
@@ -97,7 +98,7 @@ with picture:
 st.subheader("The paper's Table 1 beside ours", anchor=False)
 with st.container(horizontal=True, vertical_alignment="center"):
     direction = widgets.switch("Direction", ["toward", "along"], "table_direction")
-    free = st.toggle("Free rounds, as in the paper", **widgets.linked("table_free"))
+    free = st.toggle("Free rounds, as in the paper", **linked("table_free"))
 table_search = replace(setup.search, direction=direction, free=free)
 table = live.start("table", orders.experiment(experiments.table_one, table_search, seed))
 if ours := table.latest.value:

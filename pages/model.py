@@ -67,7 +67,8 @@ with settings:
         200,
         10,
         "starts",
-        "More starts make it likelier that the best model is among them.",
+        "More starts make it likelier that the best model is among them. This page picks its own "
+        "method and budget.",
     )
 with heading:
     widgets.headline(title)
@@ -78,10 +79,7 @@ if fitted := best.latest.value:
     st.subheader("Data, model and residual", anchor=False)
     st.fragment(one_slice)(fitted)
     st.subheader("Outliers", anchor=False)
-    st.caption(
-        "Each point is a slice. One high up is fitted badly; one far right shapes the model on its "
-        "own. One that is both is worth dropping, on the Data page."
-    )
+    st.caption(readings.outlier_note(fitted.model))
     chart.show(figures.influence(fitted.influence, dataset.axes), "Residual and leverage", 300)
 
     st.subheader("Which rank?", anchor=False)

@@ -10,6 +10,7 @@ from mals_app.figures import study as figures
 from mals_app.figures import style
 from mals_app.parameters import Parameter, parameters_of
 from mals_app.ui import chart, frame, live, sidebar, widgets
+from mals_app.ui.links import linked
 from mals_app.ui.session import open_page
 from mals_app.work import orders
 
@@ -27,18 +28,18 @@ known = {parameter.label: parameter for parameter in parameters_of(setup.race)}
 
 def pick_grid() -> tuple[dict[Parameter, str], int]:
     """One or two parameters with their values as they were typed, and the trials for a cell."""
-    first, first_values, second, second_values, last = st.columns([3, 4, 3, 4, 2])
+    first, first_values, second, second_values, last = st.columns([4, 4, 4, 4, 3])
     of_methods = [label for label, parameter in known.items() if "." in parameter.name]
     has_angle = "Angle θ" in known
     default = "Angle θ" if has_angle else next(iter(of_methods), "Budget")
-    label = first.selectbox("Vary", known, list(known).index(default), **widgets.linked("vary"))
+    label = first.selectbox("Vary", known, list(known).index(default), **linked("vary"))
     others = [NOTHING, *(other for other in known if other != label)]
     default = next((other for other in of_methods if has_angle and other in others), NOTHING)
-    also = second.selectbox("And", others, others.index(default), **widgets.linked("and"))
+    also = second.selectbox("And", others, others.index(default), **linked("and"))
     texts = {}
     for chosen, column in ((label, first_values), (also, second_values)):
         if parameter := known.get(chosen):
-            link = widgets.linked(f"values_{parameter.key}")
+            link = linked(f"values_{parameter.key}")
             texts[parameter] = column.text_input("Values", parameter.suggestion, 200, **link)
     affordable = max(2, sidebar.affordable_trials(setup.dataset) // 5)
     key = f"cell_trials{'' if affordable == 200 else affordable}"

@@ -124,7 +124,7 @@ def rank_scan(scan: RankScan, highest: int) -> Figure:
             {"fitted": [f.error for f in fits], "held out": [f.held_out_error for f in fits]},
         ),
         (
-            "Core consistency (0 if negative)",
+            "Core consistency, cut at 0",
             axis(range=[-5, 105]),
             {"core consistency": consistency.clip(0)},
         ),
@@ -148,7 +148,7 @@ def rank_scan(scan: RankScan, highest: int) -> Figure:
                 np.array(values),
                 name,
                 component_colour(order),
-                showlegend=not place,
+                showlegend=not place and bool(np.isfinite(values).any()),
                 **inside,
             )
             traces.append(trace | {"mode": "lines+markers", "marker": {"size": 8}})

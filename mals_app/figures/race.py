@@ -87,6 +87,7 @@ def convergence(
     # Exact fits fall for 25 decades, which would flatten all that happens near the threshold.
     bottom = min(max(lowest, 1e-4 * threshold), threshold or lowest) / 2
     top = 3 * norm2 * max(1, *(curves.quantiles[2].max() for curves in everyone))
+    top = max(top, norm2 * (norm2 / bottom) ** 0.09)  # room for the label of the zero model
     x_axis, phases = _frame(everyone, horizontal, span)
     rules = [rule(norm2, "zero model"), rule(threshold, f"threshold {cost_text(threshold)}")]
     if threshold > bottom * (top / bottom) ** 0.1:
@@ -141,15 +142,17 @@ def histogram(result: Comparison, norm2: float, also_marked: Sequence[float] = (
     else:
         ticks = np.linspace(edges[0], edges[-1], 4)
     digits = int(np.clip(2 - np.log10(span), 2, 6))
-    texts = [cost_text(10.0**tick) if span > 2 else f"{10.0**tick:.{digits}g}" for tick in ticks]
+    texts = [cost_text(10.0**tick, digits) for tick in ticks]
     marks = [mark for mark in (result.threshold, *also_marked) if mark >= costs[0] * (1 - 1e-9)]
     rules = [rule(np.log10(mark), cost_text(mark), upright=True) for mark in marks]
-    for shape in rules[1:]:
-        shape["label"]["xanchor"] = "right"
+    for place, shape in enumerate(rules):
+        if place or shape["x0"] > edges[-1] - span / 8:
+            shape["label"] |= {"xanchor": "right", "text": "<br>" * place + shape["label"]["text"]}
     is_floored = min(score.costs.min() for score in result.scores) < costs[0]
-    title = "Final cost" + " (the first bin reaches down to 0)" * bool(is_floored)
+    title = "Final cost" + " (first bin from 0)" * bool(is_floored)
     x_axis = axis(
         title, tickvals=ticks.tolist(), ticktext=texts, range=[edges[0] - width, edges[-1] + width]
     )
-    y_axis = axis("Trials", range=[0, 1.15 * int(np.max(counts))])
+    most = int(np.max(counts))
+    y_axis = axis("Trials", range=[0, 1.15 * most], dtick=1 if most < 6 else None)
     return figure(bars, xaxis=x_axis, yaxis=y_axis, shapes=rules, barmode="overlay")

@@ -60,7 +60,7 @@ def _lines(study: Study, parameter: Parameter, metric: str) -> Figure:
             }
         )
     scale = (
-        {"tickformat": _FORMATS[metric]}
+        {"tickformat": _FORMATS[metric].replace(".0", ".1~")}
         if measure.higher_is_better
         else {"type": "log", "minorloglabels": "complete"}
     )

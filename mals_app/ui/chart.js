@@ -16,13 +16,17 @@ function loadPlotly(path) {
 }
 
 function mount(parent) {
-  const plot = parent.appendChild(document.createElement("div"));
+  const frame = parent.appendChild(document.createElement("div"));
+  frame.style.overflow = "auto hidden";
+  const plot = frame.appendChild(document.createElement("div"));
   plot.className = "mals-chart";
   plot.setAttribute("role", "figure");
   plot.resizes = new ResizeObserver(() =>
-    inTurn(plot, (Plotly) => {
+    inTurn(plot, async (Plotly) => {
       const resized = plot.data && plot.offsetWidth && plot.offsetWidth !== plot._fullLayout.width;
-      return resized && Plotly.relayout(plot, { autosize: true });
+      if (!resized) return;
+      await Plotly.relayout(plot, { autosize: true });
+      await Plotly.redraw(plot); // or a legend that now has fewer lines stays inside the plot
     }),
   );
   plot.resizes.observe(plot);
@@ -42,6 +46,9 @@ async function draw(Plotly, plot, data, setTriggerValue) {
     plot.shown = ink + data.figure;
     const figure = JSON.parse(data.figure.replaceAll(`color":"${data.ink}"`, `color":"${ink}"`));
     figure.layout.font.family = style.fontFamily;
+    // On a phone a finger scrolls, also through panels that would not fit side by side.
+    plot.style.minWidth = figure.layout.xaxis3 ? "640px" : "";
+    if (matchMedia("(pointer: coarse)").matches) figure.layout.dragmode = false;
     await Plotly.react(plot, figure.data, figure.layout, {
       displaylogo: false,
       modeBarButtons: [["zoom2d", "pan2d", "resetScale2d", "toImage"]],

@@ -8,7 +8,7 @@ import streamlit as st
 
 from mals_core import InputError
 
-from . import chart, sidebar
+from . import chart, links, sidebar
 from .session import Setup, apply_changes, count_changes, visitor
 from .widgets import problem
 
@@ -22,7 +22,8 @@ _STYLE = """<style>
 [data-stale="true"]:has(.mals-chart) { opacity: 1 !important; }
 [data-testid="stStatusWidget"]:has([data-testid="stStatusWidgetRunningIcon"]) { display: none; }
 [data-testid="stCaptionContainer"] { opacity: 0.8; }
-.st-key-preload, .st-key-changes_seen { display: none; }
+.st-key-changes_seen, div:has(> .st-key-unseen) { display: none; }
+[data-testid="stMetricValue"] { font-size: clamp(1.3rem, 2.2vw, 2.25rem); }
 .mals-headline { font-size: 1.4rem; font-weight: 600; line-height: 1.3; min-height: 1.3em;
   margin: 0; }
 .mals-problem { padding: 0.7rem 1rem; border-radius: 0.5rem; overflow-wrap: anywhere;
@@ -31,6 +32,7 @@ _STYLE = """<style>
 .mals-table table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
 .mals-table :is(td, th) { text-align: left; padding: 0.3rem 0.9rem 0.3rem 0;
   border-bottom: 1px solid rgba(138, 143, 152, 0.3); }
+@media (max-width: 640px) { .mals-table td { white-space: nowrap; } }
 .mals-table th { font-size: 0.9rem; font-weight: 600; }
 .katex-display { overflow-x: auto; overflow-y: hidden; }
 </style>"""
@@ -48,10 +50,12 @@ _setup: ContextVar[Setup | InputError] = ContextVar("setup")
 def around(title: str) -> Iterator[None]:
     st.set_page_config(f"{title} · MALS Explorer", _ICON, layout="wide")
     st.html(_STYLE)
-    chart.preload()
+    with st.container(key="unseen"):
+        chart.preload()
+        st.html(links.ONE_ENTRY_A_PAGE, unsafe_allow_javascript=True)
     apply_changes()
     try:
-        with st.sidebar:
+        with st.sidebar, links.shared_by_pages(title):
             chosen = sidebar.draw()
         visitor().settle_on(chosen.race, chosen.race.data)
         _setup.set(chosen)

@@ -151,10 +151,18 @@ def _bands(modes: Sequence[Axis], old: Bands | None, key: str) -> Bands | None:
     spectral.sort(key=likeness_to_emission)
     old = old or Bands(spectral[1], spectral[0])
     st.caption("Diagonal bands, such as scatter lines: each one's half-width, in the axes' unit.")
-    with st.container(horizontal=True, wrap=False):
+    with st.container(horizontal=True):
         first, second, raman = (
             st.number_input(
-                label, 0.0, None, float(width), 5.0, "%g", key=f"{label} {key}", help=help_
+                label,
+                0.0,
+                None,
+                float(width),
+                5.0,
+                "%g",
+                key=f"{label} {key}",
+                help=help_,
+                width=100,
             )
             for label, width, help_ in (
                 ("Rayleigh", old.first, "Where emission equals excitation."),

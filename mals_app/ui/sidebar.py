@@ -13,9 +13,10 @@ from ..datasets import Dataset
 from ..escaping import for_markdown
 from ..parameters import LARGEST_BUDGET
 from . import uploads
+from .links import linked
 from .session import Setup, change, visitor
 from .tensor_picker import pick_source, prepare
-from .widgets import linked, number, options_form
+from .widgets import number, options_form
 
 MOST_TRIALS, LARGEST_SEED = 10_000, 10**9
 _NAMES = {"ALS": "als", "MALS": "als"} | {kind.label: name for name, kind in mc.METHODS.items()}

@@ -14,9 +14,10 @@ from ..datasets import EXAMPLES, Dataset, example_dataset
 from ..parameters import WIDEST_ANGLE, recipe_key
 from ..preparation import Preparation
 from ..work.visitor import collect_soon
+from .links import linked
 from .session import visitor
 from .uploads import UPLOAD
-from .widgets import linked, number
+from .widgets import number
 
 LONGEST_DRAWN = 400
 

@@ -1,5 +1,6 @@
 """Small pieces that several pages use."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import Field, fields
 from typing import Any, TypeVar
@@ -14,18 +15,17 @@ from ..escaping import for_html
 from ..figures.style import Figure
 from ..parameters import option_key, option_label
 from . import chart
+from .links import linked
 from .session import visitor
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 
 
-def linked(key: str) -> dict[str, Any]:
-    """Keywords that keep a widget's value in the URL, and across pages."""
-    return {"key": key, "bind": "query-params", "persist_state": "session"}
-
-
 def headline(text: str) -> None:
-    st.html(f'<p class="mals-headline">{for_html(text)}</p>')
+    html = re.sub(
+        r"\bp (&lt;|=) [0-9.]+$", r'<span style="white-space: nowrap">\g<0></span>', for_html(text)
+    )
+    st.html(f'<p class="mals-headline">{html}</p>')
 
 
 def problem(text: str) -> None:
@@ -79,7 +79,7 @@ def slice_picker(axes: Sequence[Axis]) -> tuple[int, int, list[Axis]]:
     mode = left.selectbox("Slice along", range(3), format_func=lambda m: axes[m].name)
     length = len(axes[mode].labels)
     index = middle.slider("Slice", 1, length, key=f"slice {mode} {length}") - 1 if length > 1 else 0
-    right.text(axes[mode].text(index))
+    right.text(f"{axes[mode].name}: {axes[mode].text(index)}")
     return mode, index, [axis for other, axis in enumerate(axes) if other != mode]
 
 

@@ -121,3 +121,16 @@ def test_a_click_on_a_curve_replays_its_trial(new_tab):
     tab.click_point("Convergence", *tab.wait_for("Convergence", lowest))
     tab.wait_for("The plane")
     assert f"trial={tab.page.evaluate('window.under.customdata'):g}," in tab.python_lines()
+
+
+def test_the_url_keeps_hidden_settings_and_back_leaves_the_page(new_tab):
+    tab = new_tab("data?budget=80&trials=30")
+    tab.wait_for("A slice of the data")
+    tab.go("Compare")
+    tab.see("The same in Python")
+    expect(tab.page).to_have_url(re.compile(r"/\?.*budget=80"))
+    tab.select("Tensor", "Fluorescence")
+    expect(tab.headline).to_contain_text("of 200 trials")
+    tab.page.go_back()
+    expect(tab.headline).to_contain_text("The paper's tensor · 2×3×3")
+    expect(tab.page).to_have_url(re.compile("budget=80"))

@@ -36,7 +36,7 @@ def test_line_search_steps_through_the_rounds_that_fit_made(new_tab):
         tab.press(button)
         tab.see(f"Round {number} of")
     line = tab.run_python_lines()["line"]
-    tab.see(f"more than t* = {line.step:.4g}")
+    tab.see(f"which is {line.polynomial(0) - line.cost:.3g} above that at t*")
     tab.press("Reset")
     tab.see("Round 1 of")
     tab.press("Play")

@@ -62,7 +62,7 @@ def test_the_winner_is_named_whichever_side_it_is_on():
 def test_where_both_succeed_the_verdict_rests_on_iterations():
     result = mc.compare(*pair(naive.low_rank((8, 8, 8), 1, noise=0.1), 1, trials=100))
     assert (result.basis, result.winner) == ("iterations", "ALS")
-    assert "ALS gets there sooner, by a median of" in result.verdict
+    assert "ALS gets there sooner, saving a median" in result.verdict
 
 
 @pytest.mark.parametrize("rank", [2, 3])

@@ -135,6 +135,11 @@ def test_lines_above_a_long_table_are_not_its_header(above):
     np.testing.assert_array_equal(array, TENSOR)
 
 
+def test_a_total_below_a_long_table_is_no_record():
+    total = f"Total,{LONG['em'].sum()},{LONG['ex'].sum()},{TENSOR.sum()}\n"
+    np.testing.assert_array_equal(first(edited(csv(LONG), lambda text: text + total)), TENSOR)
+
+
 def test_merged_label_cells_hold_for_their_rows():
     LONG.set_index(["sample", "em", "ex"]).to_excel(file := io.BytesIO())
     np.testing.assert_array_equal(first({"a.xlsx": file.getvalue()}), TENSOR)

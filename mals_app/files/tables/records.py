@@ -25,7 +25,8 @@ def header_and_body(grid: Grid) -> tuple[list[str], Grid]:
     is_wide = filled >= min(3, usual)
     first = int(np.flatnonzero((numbers > 0) & (filled >= min(usual, max(3, usual // 2))))[0])
     last = int(np.flatnonzero((numbers > 0) & is_wide | (filled >= usual - 1))[-1])
-    if TOTAL.fullmatch(grid.texts(grid.codes[last, :1])[0]) and filled[last] < usual:
+    is_total = TOTAL.fullmatch(grid.texts(grid.codes[last, :1])[0])
+    if is_total and (filled[last] < usual or not _recurs(grid, last, slice(last))[0]):
         last -= 1
 
     header = _header_row(grid, first, last, usual)
