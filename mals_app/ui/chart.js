@@ -71,8 +71,11 @@ export default function ({ data, parentElement, setTriggerValue }) {
   // An update that a newer one has overtaken is skipped.
   inTurn(plot, (Plotly) => plot.wanted === data && plot.isConnected && draw(Plotly, plot, data, setTriggerValue));
 
-  return () => {
-    plot.resizes.disconnect();
-    inTurn(plot, (Plotly) => Plotly.purge(plot));
-  };
+  // Streamlit also calls this for an update that the next has overtaken, while the chart lives on.
+  return () =>
+    setTimeout(() => {
+      if (plot.isConnected) return;
+      plot.resizes.disconnect();
+      inTurn(plot, (Plotly) => Plotly.purge(plot));
+    });
 }
