@@ -88,12 +88,12 @@ class Runs:
         return Model.of(factor[row] for factor in self.factors)
 
     def costs_at(self, iteration: int | Indices) -> Array:
-        return self.history[:, np.minimum(iteration, self.reached)]
+        return self.history.T[np.minimum(iteration, self.reached)].T  # an iteration is contiguous
 
     def iterations_to(self, threshold: float, within: int | None = None) -> Array:
         """When each trial first got below the threshold; infinity if it is not there at the end."""
         below = self.history[:, : None if within is None else within + 1] < threshold
-        return np.where(below[:, -1], below.argmax(axis=1), np.inf)
+        return np.where(below[:, -1], below.shape[1] - below.sum(axis=1, dtype=np.int32), np.inf)
 
     def seconds_at(self, iterations: Array, rows: slice = _ALL) -> Array:
         """Each trial's share of the batch's time up to its given iteration: (..., trials)."""
