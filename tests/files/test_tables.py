@@ -147,6 +147,7 @@ def test_merged_label_cells_hold_for_their_rows():
 
 def test_ratings_by_numbered_judges():
     scores = np.random.default_rng(0).integers(1, 10, (8, 10, 6))
+    scores[..., 2] = 1
     index = pd.MultiIndex.from_product([range(1, 9), range(1, 11)], names=["judge", "product"])
     frame = pd.DataFrame(scores.reshape(80, 6), index, list("abcdef")).reset_index()
     np.testing.assert_array_equal(first(csv(frame)), scores)

@@ -166,8 +166,11 @@ def _label_columns(by_likeness: list[Column]) -> list[Column]:
     axes = pruned(usable)
     if all(column in axes for column in by_likeness if column.is_numeric):
         axes = pruned(usable[1:])  # labels repeat, and the values must not hide that
-    # An axis of length 1 tells no rows apart, but may be the third.
+    # An axis of length 1 tells no rows apart, but may be the third, unless it is among values.
+    is_wide = sum(c.is_numeric and c not in axes for c in by_likeness) > 2
+    last = max((axis.place for axis in axes), default=0)
     spare = [c for c in by_likeness[:0:-1] if len(c.levels) == 1]
+    spare = [c for c in spare if not (is_wide and c.is_numeric and c.place > last)]
     axes += spare[: max(0, 3 - len(axes))]
     return sorted(axes, key=lambda column: column.place)
 
