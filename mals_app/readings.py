@@ -6,7 +6,7 @@ import numpy as np
 
 import mals_core as mc
 from mals_core.comparison import cost_text, paper_threshold, share_text
-from mals_core.diagnostics import CONSISTENT, DEGENERATE
+from mals_core.diagnostics import CONSISTENT, DEGENERATE, consistency_can_judge
 from mals_core.statistics import Estimate
 from mals_core.tuning import METRICS
 
@@ -84,19 +84,17 @@ def recommendation(
 ) -> str:
     if unfinished:
         return "The best cell is named once it has been run again."
-    best, again = found.best(metric), found.confirmed.get(metric)
+    measure, best, again = METRICS[metric], found.best(metric), found.confirmed.get(metric)
     if not best or not again:
         shared = " Trials with one shared start have no rate." * (
             found.cells[0].race.start == "svd"
         )
         return f"No cell has a value to recommend it by.{shared}"
-    if metric == "difference" and not any(
-        METRICS[metric].is_clear(c.comparison) for c in found.cells
-    ):
+    if metric == "difference" and not any(measure.is_clear(c.comparison) for c in found.cells):
         return "No cell has a clear difference between the methods, so none is recommended."
     where = (f"{p.label} {p.text(v)}" for p, v in zip(parameters, best.values, strict=True))
-    first = value_text(metric, METRICS[metric].estimate(best.comparison).value)
-    value, low, high = (value_text(metric, v) for v in METRICS[metric].estimate(again.comparison))
+    first = value_text(metric, measure.estimate(best.comparison).value)
+    value, low, high = (value_text(metric, v) for v in measure.estimate(again.comparison))
     return (
         f"**Best cell: {', '.join(where)}**, with {first}. The best of many is partly luck, so it "
         f"was run again on a fresh seed: expect **{value}** ({low} to {high}). "
@@ -160,7 +158,7 @@ def outlier_note(model: mc.Decomposition) -> str:
 def _consistency(value: float, model: mc.Model) -> str:
     if model.rank == 1:
         return "One component always scores 100."
-    if value >= CONSISTENT and model.rank > sorted(model.shape)[1]:
+    if value >= CONSISTENT and not consistency_can_judge(model):
         return "This says little, since the rank exceeds the length of two axes."
     if value >= CONSISTENT:
         return "The components do not need to interact: the model suits the data."

@@ -54,6 +54,11 @@ def core_consistency(tensor: ArrayLike, model: Iterable[Any]) -> float:
     return float(100 * (1 - (np.sum(np.square(excess)) + unused) / standard.rank))
 
 
+def consistency_can_judge(model: Model) -> bool:
+    """Beyond the length of two axes a core has room for anything, and always scores well."""
+    return model.rank <= sorted(model.shape)[1]
+
+
 def degeneracy(model: Model) -> float:
     """The lowest triple cosine of two components. Below −0.85 they largely cancel each other."""
     a, b, c = (factor.T @ factor for factor in model.factors)

@@ -157,13 +157,14 @@ def line_search(
         raise InputError("line_search takes one point and one direction of the same rank.")
     # At the point's size the coefficients stay within range. A power of 2 changes no digit.
     sizes = [float(np.abs(join(factors)).max()) for factors in (origin, heading)]
-    scale = 2.0 ** round(math.log2(sizes[0]) - math.log2(sizes[1])) if all(sizes) else 1.0
+    exponent = round(math.log2(sizes[0]) - math.log2(sizes[1])) if all(sizes) else 0
+    scale = 2.0**exponent
     heading = [factor * scale for factor in heading]
     lines = Lines(problem, origin, heading, problem.true_line(origin, heading))
     minimum = lines.minimum()
     line = lines.first(minimum._replace(cost=problem.true_cost(minimum.point)))
     with np.errstate(all="ignore"):
-        coefficients = np.ldexp(line.polynomial.coef, -round(math.log2(scale)) * np.arange(7))
+        coefficients = np.ldexp(line.polynomial.coef, -exponent * np.arange(7))
     if not np.isfinite(coefficients).all():
         raise InputError("The direction is so long that the polynomial overflows. Shorten it.")
     polynomial = Polynomial(coefficients, symbol="t")

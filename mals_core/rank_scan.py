@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from .arrays import Array, Indices, as_tensor
 from .decomposition import Decomposition, decompose_steps
-from .diagnostics import CONSISTENT, core_consistency
+from .diagnostics import CONSISTENT, consistency_can_judge, core_consistency
 from .limits import InputError, whole_number
 from .problem import Problem
 from .randomness import Purpose, generator
@@ -96,8 +96,7 @@ def _suggestion(fits: dict[int, RankFit]) -> tuple[int | None, str]:
     errors = {
         rank: fit.held_out_error
         for rank, fit in fits.items()
-        # Beyond the length of two axes a core has room for anything, and always scores well.
-        if fit.core_consistency >= CONSISTENT and rank <= max(1, sorted(fit.model.shape)[1])
+        if fit.core_consistency >= CONSISTENT and consistency_can_judge(fit.model)
     }
     if any(math.isnan(fit.held_out_error) for fit in fits.values()):
         return None, "The tensor has too few entries to hold some out."

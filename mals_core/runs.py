@@ -93,6 +93,7 @@ class Runs:
     def iterations_to(self, threshold: float, within: int | None = None) -> Array:
         """When each trial first got below the threshold; infinity if it is not there at the end."""
         below = self.history[:, : None if within is None else within + 1] < threshold
+        # Costs never rise, so counting finds the place, and without the copy that argmax makes.
         return np.where(below[:, -1], below.shape[1] - below.sum(axis=1, dtype=np.int32), np.inf)
 
     def seconds_at(self, iterations: Array, rows: slice = _ALL) -> Array:

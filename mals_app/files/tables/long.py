@@ -121,12 +121,18 @@ def _column(body: Grid, place: int, names: list[str]) -> Column:
         body.labels(cells) if is_axis_like or not is_numeric else body.vocabulary.numbers[cells]
     )
     merged, levels = pd.factorize(levels, use_na_sentinel=False)  # 1 and 1.0 are one label
-    # The index of tables that pandas has joined starts again with each.
-    restarts = not names[0] and all(names[1:]) and np.array_equal(levels, np.arange(len(levels)))
-    is_named_so = place == 0 and bool(_ROW_NUMBER_NAME.fullmatch(names[0]))
-    is_row_number = is_named_so and (len(cells) == len(codes) or (restarts and len(names) > 4))
+    is_row_number = place == 0 and _numbers_rows(names, levels, len(cells) == len(codes))
     name = names[place] or f"column {place + 1}"
     return Column(name, place, np.asarray(levels), merged[codes], is_numeric, is_row_number)
+
+
+def _numbers_rows(names: list[str], levels: Any, is_unique: bool) -> bool:
+    """Whether the first column only counts the rows."""
+    if is_unique:
+        return bool(_ROW_NUMBER_NAME.fullmatch(names[0]))
+    # The index of tables that pandas has joined starts again with each.
+    alone_unnamed = len(names) > 4 and not names[0] and all(names[1:])
+    return alone_unnamed and np.array_equal(levels, np.arange(len(levels)))
 
 
 def _keys(columns: list[Column], rows: int) -> Indices:

@@ -90,8 +90,7 @@ def _evident_labels(block: Grid) -> tuple[bool, bool]:
     if corner == TEXT and not top_is_text and not side_is_text:
         return True, True
     if _has_empty_corner(block):
-        numbers = block.numbers
-        in_order = is_monotonic(numbers[0, 1:]) and is_monotonic(numbers[1:, 0])
+        in_order = is_monotonic(block.numbers[0, 1:]) and is_monotonic(block.numbers[1:, 0])
         if top_is_text or side_is_text or in_order:
             return True, True
     return top_is_text, side_is_text

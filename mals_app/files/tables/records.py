@@ -37,9 +37,9 @@ def header_and_body(grid: Grid) -> tuple[list[str], Grid]:
 
     rows = np.arange(header + 1, last + 1)
     is_units = (rows < first) & ((filled[rows] < usual - 1) | (grid.extents[rows] >= usual))
-    for place in np.flatnonzero(is_units)[:_TOP]:  # or a record without a value, by its labels
-        is_units[place] = not _recurs(grid, rows[place], slice(first, last + 1)).any()
     is_units[_TOP:] = False
+    for place in np.flatnonzero(is_units):  # or a record without a value, by its labels
+        is_units[place] = not _recurs(grid, rows[place], slice(first, last + 1)).any()
     body = grid.part(rows[~is_units & (grid.codes[rows] != grid.codes[header]).any(axis=1)])
     names = grid.texts(grid.codes[header, : grid.extents[header]])
     if not body.lines.size:
