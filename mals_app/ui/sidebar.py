@@ -31,6 +31,8 @@ def affordable_trials(dataset: Dataset) -> int:
 
 def draw() -> Setup:
     """Raises InputError if there is no tensor to work on, but only once every widget is drawn."""
+    # Noted first, since Streamlit drops from the URL a count that equals the widget's default.
+    st.session_state.setdefault("link_has_trials", "trials" in st.query_params)
     uploads.take()
     try:
         source = pick_source()
@@ -51,7 +53,10 @@ def _leave_behind_old_choices(source: Dataset) -> None:
     """A trial count, a threshold and a preparation were meant for the tensor they were set on."""
     state, guest = st.session_state, visitor()
     identity = source.name, source.shape, None if source.public else id(source)
-    if not guest.follows_link and state.get("identity", identity) != identity:
+    if guest.follows_link:
+        if not state.link_has_trials and "trials" not in st.query_params:
+            change(trials=affordable_trials(source))
+    elif state.get("identity", identity) != identity:
         change(trials=affordable_trials(source), threshold=None)
         state.preparation = ""
     state.identity, guest.follows_link = identity, False

@@ -49,6 +49,14 @@ def test_a_link_made_on_an_upload_asks_for_the_file(new_tab):
     expect(other.headline).to_have_text(verdict)
 
 
+@pytest.mark.parametrize(("query", "count"), [("", "200"), ("&trials=1000", "1,000")])
+def test_a_large_file_that_was_asked_for_gets_fewer_trials_or_the_links(new_tab, query, count):
+    tab = new_tab(f"?tensor=Upload&budget=5{query}")
+    tab.see("a link does not carry the file")
+    tab.upload(WRITERS["npy"](mc.Fluorescence().tensor()))
+    expect(tab.headline).to_contain_text(f"of {count} trials")
+
+
 def test_a_european_table_keeps_its_labels(new_tab):
     text = long_frame(TENSOR).to_csv(sep=";", decimal=",", index=False)
     tab = uploaded(new_tab, {"eem.csv": f"Messung März\n\n{text}".encode("cp1252")}, "data")
