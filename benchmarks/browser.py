@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 
 import mals_core as mc
 from benchmarks.common import best_time, figure, row, table, tensor
-from mals_core.race import RaceRun
-from mals_core.steps import drain
+from mals_core import drain
+from mals_core.racing import RaceRun
 from tests.browser.harness import Tab, chromium, server
 from tests.files.writers import WRITERS
 

@@ -16,7 +16,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from benchmarks.common import figure, row, table, tensor
-from mals_core.comparison import paper_threshold
+from mals_core.tensors import paper_threshold
 from tests.browser.harness import Tab, chromium, server
 from tests.files.writers import WRITERS
 

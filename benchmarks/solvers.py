@@ -15,9 +15,9 @@ from tensorly.decomposition import non_negative_parafac_hals, parafac
 import mals_core as mc
 from benchmarks.common import best_time, figure, row, table, tensor, timed
 from mals_app.files import read
+from mals_core import drain
 from mals_core.limits import shape_text
-from mals_core.race import RaceRun
-from mals_core.steps import drain
+from mals_core.racing import RaceRun
 
 
 def spectra():
@@ -33,7 +33,7 @@ def rounds():
         values = tensor(shape, rank)
         run = partial(mc.fit, values, rank, trials=trials, max_iter=40, tol=0)
         round_ = min(run(search=search).timing.rounds for _ in range(3)) / 20
-        sweep = min(run().timing.steps for _ in range(3)) / 40
+        sweep = min(run().timing.iterations for _ in range(3)) / 40
         row(shape_text(shape), trials, figure(round_ / sweep), f"at most {target}")
 
 

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 import mals_core as mc
-from mals_core.arrays import Array
+from mals_core import Array
 from mals_core.tensors import Recipe
 
+from .axes import Axis
 from .files import TableOptions, read
 from .preparation import Preparation
 
@@ -31,24 +32,6 @@ EXAMPLES = {
 }
 
 
-class Axis(NamedTuple):
-    name: str
-    labels: Any  # an array of numbers or of texts
-
-    @property
-    def is_numeric(self) -> bool:
-        return bool(self.labels.dtype.kind in "iuf")
-
-    def text(self, index: int) -> str:
-        label = self.labels[index]
-        return f"{label:.10g}" if self.is_numeric else str(label)
-
-    def distinct_text(self, index: int) -> str:
-        """With its position if the label occurs twice, so that it can be chosen from a list."""
-        repeated = np.count_nonzero(self.labels == self.labels[index]) > 1
-        return self.text(index) + f" (no. {index + 1})" * bool(repeated)
-
-
 class Overview(NamedTuple):
     missing: float
     low: float
@@ -63,7 +46,7 @@ class Dataset:
     code: str  # a Python expression for the recipe or the labelled array
     imports: tuple[str, ...] = ()
     public: bool = False  # built in and unchanged, so that visitors can share results on it
-    steps: tuple[str, ...] = ()  # what was done to it, in words
+    changes: tuple[str, ...] = ()  # what was done to it, in words
     notes: dict[str, Any] = field(default_factory=dict)  # how it was read
 
     @staticmethod
@@ -113,7 +96,7 @@ class Dataset:
         else:
             code = f"{preparation.code}.apply({code})"
         result = Dataset.of_array(self.name, preparation.apply(array), code, *imports)
-        return replace(result, steps=preparation.describe(self.axes), notes=self.notes)
+        return replace(result, changes=preparation.describe(self.axes), notes=self.notes)
 
 
 def example(name: str) -> xr.DataArray:

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from mals_core import InputError, preprocessing
+from mals_core import InputError
+from mals_core.modelling import preprocessing
+
+from .axes import Axis
 
 if TYPE_CHECKING:
     import xarray as xr
-
-    from .datasets import Axis
 
 
 class Bands(NamedTuple):

@@ -1,29 +1,35 @@
 """CP (PARAFAC) decomposition of three-way tensors, many trials at once, in numpy alone."""
 
-from .comparison import Comparison, compare
-from .decomposition import Decomposition, decompose
-from .diagnostics import core_consistency, degeneracy, slice_influence
+from .arrays import Array, Flags, Indices
+from .computation import Computation, drain
 from .driver import Fit, fit
+from .fitting import STARTS, Line, line_search
 from .limits import InputError
-from .line import Line, line_search
-from .matching import factor_match
-from .methods import ALS, CG, ELS, LM, METHODS, RALS, BestOfN, Extrapolated, Method
+from .methods import ALS, CG, ELS, LM, METHODS, RALS, BestOfN, Extrapolated, Method, Search
 from .model import Model
-from .race import Contender, Given, Race
-from .rank_scan import RankScan, scan_ranks
+from .modelling import (
+    Decomposition,
+    RankScan,
+    core_consistency,
+    decompose,
+    degeneracy,
+    factor_match,
+    scan_ranks,
+    slice_influence,
+)
+from .racing import Comparison, Contender, Race, Study, compare, study
 from .replaying import ReplayedRound, replay
 from .runs import Runs, Stop
-from .search import Search
-from .starts import STARTS
-from .tensors import Fluorescence, PaperTensor, RandomTensor, paper_tensor
-from .tuning import Study, study
+from .tensors import Fluorescence, Given, PaperTensor, RandomTensor, paper_tensor
+from .validation import as_real
 
 __version__ = "0.1.0"
 
 __all__ = [
-    "ALS", "CG", "ELS", "LM", "METHODS", "RALS", "STARTS", "BestOfN", "Comparison", "Contender",
-    "Decomposition", "Extrapolated", "Fit", "Fluorescence", "Given", "InputError", "Line", "Method",
-    "Model", "PaperTensor", "Race", "RandomTensor", "RankScan", "ReplayedRound", "Runs", "Search",
-    "Stop", "Study", "compare", "core_consistency", "decompose", "degeneracy", "factor_match",
-    "fit", "line_search", "paper_tensor", "replay", "scan_ranks", "slice_influence", "study",
+    "ALS", "CG", "ELS", "LM", "METHODS", "RALS", "STARTS", "Array", "BestOfN", "Comparison",
+    "Computation", "Contender", "Decomposition", "Extrapolated", "Fit", "Flags", "Fluorescence",
+    "Given", "Indices", "InputError", "Line", "Method", "Model", "PaperTensor", "Race",
+    "RandomTensor", "RankScan", "ReplayedRound", "Runs", "Search", "Stop", "Study", "as_real",
+    "compare", "core_consistency", "decompose", "degeneracy", "drain", "factor_match", "fit",
+    "line_search", "paper_tensor", "replay", "scan_ranks", "slice_influence", "study",
 ]  # fmt: skip

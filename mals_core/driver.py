@@ -11,17 +11,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import methods
-from .arrays import Array, Flags, Indices, as_factors, as_trials
-from .batch import EXACT, Batch
-from .limits import MAX_RANK, InputError, check_memory, number, whole_number
+from .arrays import Array, Flags, Indices
+from .computation import Computation, drain
+from .fitting.batch import EXACT, Batch
+from .fitting.problem import Problem
+from .fitting.starts import STARTS, starts_of
+from .limits import MAX_RANK, InputError, check_memory
 from .methods import Method
-from .options import choice
-from .problem import Problem
+from .methods.search import Search
 from .runs import Runs, Stop, Timing
-from .search import Search
-from .starts import STARTS, starts_of
-from .steps import Steps, drain
-from .tensors import paper_angle
+from .validation import as_factors, as_trials, choice, number, whole_number
 
 LONGEST_TURN = 16
 # With its default buffer, numpy copies broadcast operands to lengthen the loops over trials.
@@ -107,7 +106,7 @@ class Fit:
         going = self._stop == _CODES[Stop.INTERRUPTED]
         return float(np.where(going, self._iterations / max(1, self.max_iter), 1).mean())
 
-    def steps(self) -> Steps[Runs]:
+    def steps(self) -> Computation[Runs]:
         """Yield after each small piece of work, and return the result."""
         phases = (0, self._begin()), (1, self._search()), (2, self._iterate()), (2, self._finish())
         for clock, phase in phases:
@@ -142,7 +141,7 @@ class Fit:
             searched_costs=self._searched_costs * unit**6,
             timing=Timing(*self._seconds),
             norm2=self.problem.norm2 * unit**6,
-            paper_angle=paper_angle(self.problem.tensor) if unit == 1 else None,
+            tiny_tensor=self.problem.tiny_tensor,
             free_rounds=bool(self.search and self.search.free),
             shared_start=self._shared_start,
         )

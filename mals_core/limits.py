@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from numbers import Integral, Real
 
 MAX_ENTRIES = 64_000_000
 MAX_RANK = 100
 MAX_UPLOAD_BYTES = 512 * 2**20
 MAX_RESULT_BYTES = 4 * 2**30
 MAX_VISITOR_BYTES = 2**30  # the results of one run in the app, where a server is shared
+# Costs are squares in the data's units, so the data must stay within a float's square root.
+SMALLEST, LARGEST = 1e-140, 1e140
 
 
 class InputError(ValueError):
@@ -33,19 +34,3 @@ def check_memory(needed: int, limit: int = MAX_RESULT_BYTES) -> None:
             f"This run would need {needed / 2**30:,.1f} GB for its factors and histories; the "
             f"limit is {limit / 2**30:g} GB. Lower the trial count, the budget or the rank."
         )
-
-
-def whole_number(name: str, value: object, low: float, high: float = math.inf) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral):
-        raise InputError(f"{name} must be a whole number, not {value!r}.")
-    number(name, value, low, high)
-    return int(value)
-
-
-def number(name: str, value: object, low: float, high: float = math.inf) -> float:
-    if not isinstance(value, Real) or not math.isfinite(value):
-        raise InputError(f"{name} must be a finite number, not {value!r}.")
-    if not low <= float(value) <= high:
-        bounds = f"at least {low:g}" if high == math.inf else f"between {low:g} and {high:g}"
-        raise InputError(f"{name} must be {bounds}, not {value}.")
-    return float(value)

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field, fields
 from typing import TypeVar
 
-from .limits import InputError, number, whole_number
+from .validation import choice, number, whole_number
 
 T = TypeVar("T", bool, int, float, str)
 
@@ -14,11 +14,6 @@ def option(
 ) -> T:
     metadata = {"help": help, "low": low, "high": high, "choices": choices}
     return field(default=default, metadata=metadata)
-
-
-def choice(name: str, value: object, choices: tuple[object, ...]) -> None:
-    if value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
 
 
 @dataclass(frozen=True)

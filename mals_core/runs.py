@@ -27,7 +27,7 @@ class Timing(NamedTuple):
 
     starts: float
     rounds: float
-    steps: float
+    iterations: float
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,7 +44,7 @@ class Runs:
     searched_costs: Array  # where the search ended
     timing: Timing
     norm2: float  # ‖X‖², the cost of the zero model
-    paper_angle: float | None  # θ, if X is the paper's tensor
+    tiny_tensor: Array | None  # X if it is tiny, so that the paper's can be recognised
     free_rounds: bool
     shared_start: bool
 
@@ -100,7 +100,7 @@ class Runs:
         """Each trial's share of the batch's time up to its given iteration: (..., trials)."""
         counted = self.counted_rounds
         round_price = self.timing.rounds / max(1, self.rounds.sum())
-        step_price = self.timing.steps / max(1, (self.iterations - counted).sum())
+        step_price = self.timing.iterations / max(1, (self.iterations - counted).sum())
         rounds = self.rounds[rows] if self.free_rounds else np.minimum(iterations, counted[rows])
         steps = np.maximum(iterations - counted[rows], 0)
         start_price = self.timing.starts / len(self.trials)

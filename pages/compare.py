@@ -4,13 +4,15 @@ from functools import partial
 
 import streamlit as st
 
-from mals_app import readings, reports, snippets
 from mals_app.figures import race as figures
 from mals_app.figures import search, style
+from mals_app.files.downloads import reports
+from mals_app.text import snippets
+from mals_app.text.race import race_notes, race_table, settings_text
 from mals_app.ui import chart, frame, live, widgets
 from mals_app.ui.session import open_page
 from mals_app.work import orders
-from mals_core.comparison import paper_threshold
+from mals_core.tensors import paper_angle, paper_threshold
 
 setup = frame.setup()
 dataset, race = setup.dataset, setup.race
@@ -27,7 +29,7 @@ def drawn(view: orders.RaceView, shown: str, horizontal: str) -> tuple[style.Fig
         main = figures.convergence(curves, result.threshold, run.norm2, span, horizontal)
     else:
         main = figures.share_below(curves, result.threshold, span, horizontal)
-    is_papers = result.threshold == paper_threshold(run.paper_angle, race.rank)
+    is_papers = result.threshold == paper_threshold(paper_angle(run.tiny_tensor), race.rank)
     return main, figures.histogram(result, run.norm2, [result.threshold / 10] * is_papers)
 
 
@@ -38,7 +40,7 @@ def the_race() -> None:
         widgets.headline(
             result.verdict if result else f"{race.challenger.label} against {race.baseline.label}"
         )
-        st.caption(" ".join(readings.race_notes(race, view.runs)) if view else "No results yet.")
+        st.caption(" ".join(race_notes(race, view.runs)) if view else "No results yet.")
 
     controls, progress = st.columns([3, 2], vertical_alignment="center")
     with controls, st.container(horizontal=True):
@@ -60,11 +62,9 @@ def the_race() -> None:
     if not view or not result:
         return
 
-    widgets.table(readings.race_table(view.runs, result))
+    widgets.table(race_table(view.runs, result))
     with st.container(horizontal=True, vertical_alignment="center"):
-        widgets.pin_button(
-            "Compare", f"{readings.settings_text(dataset, race)}. {result.verdict}", main
-        )
+        widgets.pin_button("Compare", f"{settings_text(dataset, race)}. {result.verdict}", main)
         help_ = "Settings, verdict, trials, histories and figures."
         content = partial(archive, view)
         widgets.download(
@@ -84,7 +84,7 @@ def archive(view: orders.RaceView) -> bytes:
         "Trials below the threshold": shares,
         "Final costs": histogram,
     }
-    result, notes = view.summary(setup.threshold)[0], readings.race_notes(race, view.runs)
+    result, notes = view.summary(setup.threshold)[0], race_notes(race, view.runs)
     return reports.comparison_archive(dataset, race, view.runs, result, notes, kept | landscapes)
 
 

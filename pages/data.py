@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from mals_app.escaping import for_markdown
 from mals_app.figures.tensor import heatmaps
-from mals_app.files.templates import TEMPLATES
+from mals_app.files.downloads.templates import TEMPLATES
+from mals_app.text.escaping import for_markdown
 from mals_app.ui import chart, frame, preparation_form, uploads, widgets
 from mals_app.ui.session import visitor
 from mals_core.limits import shape_text

@@ -4,12 +4,13 @@ import numpy as np
 import streamlit as st
 
 import mals_core as mc
-from mals_app import equations, readings, snippets
 from mals_app.figures import search, style
 from mals_app.figures.trajectories import trajectories
+from mals_app.text import equations, snippets
+from mals_app.text.race import settings_text
 from mals_app.ui import chart, frame, live, player, widgets
 from mals_app.work import orders
-from mals_core.comparison import share_text
+from mals_core.racing import share_text
 
 setup = frame.setup()
 dataset, race = setup.dataset, setup.searching_race
@@ -63,9 +64,9 @@ def one_round(seen: mc.ReplayedRound, number: int) -> None:
         "markers lie off it and are only projected onto it, so their cost is not the map's."
     )
     with st.container(border=True, gap="xsmall"):
-        for text in equations.round_steps(seen, race_search.direction):
+        for text in equations.round_equations(seen, race_search.direction):
             st.markdown(text)
-    caption = f"{readings.settings_text(dataset, race)}, trial {trial}, round {number}"
+    caption = f"{settings_text(dataset, race)}, trial {trial}, round {number}"
     widgets.pin_button("Line search", caption, landscape)
     widgets.python_lines(snippets.replay(dataset, race, trial, number - 1))
 

@@ -8,16 +8,16 @@ from typing import Any
 import streamlit as st
 
 import mals_core as mc
-from mals_app import lesson, snippets
 from mals_app.datasets import Dataset
-from mals_app.exercises import EXERCISES
 from mals_app.figures import lesson as figures
 from mals_app.figures import search, style, tensor
 from mals_app.figures.trajectories import trajectories
+from mals_app.lesson import experiments, prose
+from mals_app.lesson.exercises import EXERCISES
+from mals_app.text import snippets
 from mals_app.ui import chart, frame, live, widgets
 from mals_app.ui.links import linked
 from mals_app.work import orders
-from mals_core import experiments
 
 setup = frame.setup(any_ways=True)
 seed = setup.race.seed
@@ -42,23 +42,23 @@ st.subheader("A CP model is a sum of simple patterns", anchor=False)
 spectra = Dataset.of_recipe("", mc.Fluorescence(noise=0))
 picture = st.container()
 text, control = st.columns([3, 1])
-text.markdown(lesson.CP_MODEL)
+text.markdown(prose.CP_MODEL)
 sample = control.slider("Sample", 1, spectra.shape[0], 1) - 1
 with picture:
     chart.show(
-        tensor.heatmaps(lesson.slice_as_sum(spectra, sample), spectra.axes[1:]),
+        tensor.heatmaps(prose.slice_as_sum(spectra, sample), spectra.axes[1:]),
         "A slice as a sum",
         280,
     )
 
 st.subheader("One ALS sweep", anchor=False)
 text, picture = st.columns([2, 3])
-text.markdown(lesson.SWEEP)
+text.markdown(prose.SWEEP)
 with picture:
     measured("The first solves", figures.solves, experiments.first_solves, theta, seed)
 
 st.subheader("Why nearly parallel columns stall it", anchor=False)
-st.markdown(lesson.STALL.format(degrees=math.degrees(theta)))
+st.markdown(prose.STALL.format(degrees=math.degrees(theta)))
 left, right = st.columns([2, 3])
 with left:
     chart.show(figures.columns_of_a(theta), "The columns of A", 320)
@@ -71,7 +71,7 @@ with right:
     )
 
 st.subheader("Bottleneck, swamp and degeneracy", anchor=False)
-st.markdown(lesson.TROUBLES)
+st.markdown(prose.TROUBLES)
 left, right = st.columns(2)
 with left:
     st.caption("One trial on the paper's tensor")
@@ -85,13 +85,11 @@ with left:
     )
 with right:
     st.caption("One trial at rank 2, on a tensor that has no best model of rank 2")
-    measured(
-        "Degeneracy", lambda one: trajectories([one]), experiments.degeneracy, seed, height=480
-    )
+    measured("Degeneracy", lambda one: trajectories([one]), experiments.diverging, seed, height=480)
 
 st.subheader("The idea of MALS", anchor=False)
 text, picture = st.columns([2, 3])
-text.markdown(lesson.MALS)
+text.markdown(prose.MALS)
 with picture:
     measured("A first round", search.landscape, experiments.first_line, theta, seed, height=360)
 
@@ -102,8 +100,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
 table_search = replace(setup.search, direction=direction, free=free)
 table = live.start("table", orders.experiment(experiments.table_one, table_search, seed))
 if ours := table.latest.value:
-    widgets.table(lesson.table_one_rows(ours))
-    st.markdown(lesson.table_one_reading(ours))
+    widgets.table(prose.table_one_rows(ours))
+    st.markdown(prose.table_one_reading(ours))
     at_three_degrees = Dataset.of_recipe("", mc.PaperTensor())
     widgets.python_lines(
         snippets.comparison(at_three_degrees, experiments.table_race(table_search, seed), 1e-3)
@@ -112,13 +110,13 @@ else:
     st.info("Computing 2,000 trials of each method…")
 
 st.subheader("What the paper leaves open", anchor=False)
-st.markdown(lesson.READINGS)
+st.markdown(prose.OPEN_POINTS)
 
 st.subheader("What we find", anchor=False)
 findings = live.start("findings", orders.experiment(experiments.findings, seed), wait=False)
 if found := findings.latest.value:
-    widgets.table(lesson.finding_rows(found))
-    st.markdown(lesson.finding_notes(found))
+    widgets.table(prose.finding_rows(found))
+    st.markdown(prose.finding_notes(found))
 else:
     st.info("Measuring…")
 

@@ -4,10 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from mals_app import readings, reports, snippets
 from mals_app.figures import model as figures
 from mals_app.figures import style, tensor
-from mals_app.files.model_files import MODEL_FORMATS
+from mals_app.files.downloads import reports
+from mals_app.files.downloads.model_files import MODEL_FORMATS
+from mals_app.text import snippets
+from mals_app.text.model import model_findings, outlier_note
 from mals_app.ui import chart, frame, live, widgets
 from mals_app.work import orders
 from mals_core.limits import MAX_RANK
@@ -21,7 +23,7 @@ def the_model(fitted: orders.Fitted) -> None:
     loadings = figures.loadings(model, dataset.axes)
     with widgets.beside_pin("Model", 340) or st.container():
         chart.show(loadings, "Loadings", 340)
-    findings = readings.model_findings(model, fitted.core_consistency, dataset.truth)
+    findings = model_findings(model, fitted.core_consistency, dataset.truth)
     for column, (name, value, meaning) in zip(st.columns(len(findings)), findings, strict=True):
         with column, st.container(gap="xxsmall"):
             st.metric(name, value)
@@ -79,7 +81,7 @@ if fitted := best.latest.value:
     st.subheader("Data, model and residual", anchor=False)
     st.fragment(one_slice)(fitted)
     st.subheader("Outliers", anchor=False)
-    st.caption(readings.outlier_note(fitted.model))
+    st.caption(outlier_note(fitted.model))
     chart.show(figures.influence(fitted.influence, dataset.axes), "Residual and leverage", 300)
 
     st.subheader("Which rank?", anchor=False)

@@ -1,14 +1,17 @@
-"""Tune: the race over a grid of one or two parameters."""
+"""Tune: the race over a grid of one or two settings."""
 
 from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
-from mals_app import readings, reports, snippets
 from mals_app.figures import study as figures
 from mals_app.figures import style
-from mals_app.parameters import Parameter, parameters_of
+from mals_app.files.downloads import reports
+from mals_app.text import snippets
+from mals_app.text.dials import Dial, dials_of
+from mals_app.text.race import settings_text
+from mals_app.text.study import recommendation, study_title
 from mals_app.ui import chart, frame, live, sidebar, widgets
 from mals_app.ui.links import linked
 from mals_app.ui.session import open_page
@@ -23,13 +26,13 @@ VIEWS = {
 }
 
 setup = frame.setup()
-known = {parameter.label: parameter for parameter in parameters_of(setup.race)}
+known = {dial.label: dial for dial in dials_of(setup.race)}
 
 
-def pick_grid() -> tuple[dict[Parameter, str], int]:
-    """One or two parameters with their values as they were typed, and the trials for a cell."""
+def pick_grid() -> tuple[dict[Dial, str], int]:
+    """One or two dials with their values as they were typed, and the trials for a cell."""
     first, first_values, second, second_values, last = st.columns([4, 4, 4, 4, 3])
-    of_methods = [label for label, parameter in known.items() if "." in parameter.name]
+    of_methods = [label for label, dial in known.items() if "." in dial.name]
     has_angle = "Angle θ" in known
     default = "Angle θ" if has_angle else next(iter(of_methods), "Budget")
     label = first.selectbox("Vary", known, list(known).index(default), **linked("vary"))
@@ -38,9 +41,9 @@ def pick_grid() -> tuple[dict[Parameter, str], int]:
     also = second.selectbox("And", others, others.index(default), **linked("and"))
     texts = {}
     for chosen, column in ((label, first_values), (also, second_values)):
-        if parameter := known.get(chosen):
-            link = linked(f"values_{parameter.key}")
-            texts[parameter] = column.text_input("Values", parameter.suggestion, 200, **link)
+        if dial := known.get(chosen):
+            link = linked(f"values_{dial.key}")
+            texts[dial] = column.text_input("Values", dial.suggestion, 200, **link)
     affordable = max(2, sidebar.affordable_trials(setup.dataset) // 5)
     key = f"cell_trials{'' if affordable == 200 else affordable}"
     with last:
@@ -64,15 +67,15 @@ def the_study() -> None:
         values = {p.key: p.in_sidebar(value) for p, value in zip(picked, cell.values, strict=True)}
         open_page("compare", trials=race.trials, **values)
 
-    title = readings.study_title(race, metric, len(picked))
+    title = study_title(race, metric, len(picked))
     unclear = "Grey cells in brackets" if len(picked) == 2 else "Open markers"
     st.caption(
         f"{title}. {unclear} have no clear difference between the methods. Click any to open it "
         "on Compare."
     )
-    st.markdown(readings.recommendation(found, picked, metric, watch.running or watch.stopped))
+    st.markdown(recommendation(found, picked, metric, watch.running or watch.stopped))
     with st.container(horizontal=True):
-        caption = f"{title}. {readings.settings_text(setup.dataset, race)}"
+        caption = f"{title}. {settings_text(setup.dataset, race)}"
         widgets.pin_button("Tune", caption, figure)
         table = partial(reports.study_table, found)
         widgets.download("Download CSV", table, "study.csv", disabled=watch.running)
@@ -80,7 +83,7 @@ def the_study() -> None:
 
 texts, trials = pick_grid()
 picked = list(texts)
-grid = {parameter.name: parameter.parse(text) for parameter, text in texts.items()}
+grid = {dial.name: dial.parse(text) for dial, text in texts.items()}
 race = replace(setup.race, trials=trials)
 watch = live.start("study", orders.study(setup.dataset, race, grid, setup.threshold), race.data)
 live.follow(the_study, watch, interval=0.3)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from mals_app.exercises import EXERCISES
+from mals_app.lesson.exercises import EXERCISES
 
 ROOT = Path(__file__).parents[1]
 

@@ -5,8 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from mals_core import PaperTensor
-from mals_core.arrays import Array
+from mals_core import Array, PaperTensor
 
 from .style import (
     GREY,

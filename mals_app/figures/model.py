@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from mals_core import Model, RankScan
-from mals_core.diagnostics import CONSISTENT, SliceInfluence
+from mals_core.modelling import CONSISTENT, SliceInfluence
 
-from ..datasets import Axis
-from ..escaping import for_html
+from ..axes import Axis
+from ..text.escaping import for_html
 from .style import (
     Figure,
     axis,

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from mals_core import Comparison
-from mals_core.comparison import cost_text
-from mals_core.summaries import FLOOR, Curves, cost_histogram
+from mals_core.racing import FLOOR, Curves, cost_histogram, cost_text
 
 from .style import INK, Figure, axis, band, colour, figure, line, log_axis, rule
 

@@ -1,4 +1,4 @@
-"""A study over one parameter as lines, and over two as a heatmap.
+"""A study over one dial as lines, and over two as a heatmap.
 
 Each cell carries its place in `study.cells` as custom data, so that a click can open it.
 """
@@ -9,31 +9,26 @@ from typing import Any
 import numpy as np
 
 from mals_core import Study
-from mals_core.tuning import METRICS
+from mals_core.racing import METRICS
 
-from ..parameters import Parameter
+from ..text.dials import Dial
+from ..text.study import NUMBER_FORMATS, value_text
 from .style import Figure, axis, colour, figure, rule
 
-_FORMATS = {"rate": ".0%", "difference": "+.0%", "iterations": ",.0f", "seconds": ".2g"}
+
+def _parameter_axis(study: Study, dial: Dial, **settings: Any) -> dict[str, Any]:
+    values = study.grid[dial.name]
+    ticks = {"tickvals": list(range(len(values))), "ticktext": list(map(dial.text, values))}
+    return axis(dial.label, range=[-0.5, len(values) - 0.5], **ticks, **settings)
 
 
-def value_text(metric: str, value: float) -> str:
-    return format(value, _FORMATS[metric]) if np.isfinite(value) else "none"
+def study(found: Study, dials: Sequence[Dial], metric: str) -> Figure:
+    if len(dials) == 1:
+        return _lines(found, dials[0], metric)
+    return _heatmap(found, dials, metric)
 
 
-def _parameter_axis(study: Study, parameter: Parameter, **settings: Any) -> dict[str, Any]:
-    values = study.grid[parameter.name]
-    ticks = {"tickvals": list(range(len(values))), "ticktext": list(map(parameter.text, values))}
-    return axis(parameter.label, range=[-0.5, len(values) - 0.5], **ticks, **settings)
-
-
-def study(found: Study, parameters: Sequence[Parameter], metric: str) -> Figure:
-    if len(parameters) == 1:
-        return _lines(found, parameters[0], metric)
-    return _heatmap(found, parameters, metric)
-
-
-def _lines(study: Study, parameter: Parameter, metric: str) -> Figure:
+def _lines(study: Study, dial: Dial, metric: str) -> Figure:
     """With 95% intervals. An open marker has no clear difference between the methods."""
     measure, cells = METRICS[metric], study.cells
     traces = []
@@ -44,7 +39,7 @@ def _lines(study: Study, parameter: Parameter, metric: str) -> Figure:
         symbols = ["circle" if measure.is_clear(c.comparison) else "circle-open" for c in cells]
         traces.append(
             {
-                "x": [study.grid[parameter.name].index(cell.values[0]) for cell in cells],
+                "x": [study.grid[dial.name].index(cell.values[0]) for cell in cells],
                 "y": value,
                 "name": label,
                 "mode": "lines+markers",
@@ -60,24 +55,24 @@ def _lines(study: Study, parameter: Parameter, metric: str) -> Figure:
             }
         )
     scale = (
-        {"tickformat": _FORMATS[metric].replace(".0", ".1~")}
+        {"tickformat": NUMBER_FORMATS[metric].replace(".0", ".1~")}
         if measure.higher_is_better
         else {"type": "log", "minorloglabels": "complete"}
     )
     return figure(
         traces,
-        (parameter.name, metric),
-        xaxis=_parameter_axis(study, parameter),
+        (dial.name, metric),
+        xaxis=_parameter_axis(study, dial),
         yaxis=axis(measure.label, **scale),
         shapes=[rule(0)] if metric == "difference" else [],
         showlegend=True,
     )
 
 
-def _heatmap(study: Study, parameters: Sequence[Parameter], metric: str) -> Figure:
+def _heatmap(study: Study, dials: Sequence[Dial], metric: str) -> Figure:
     """The challenger's value in each cell. One with no clear difference is grey, in brackets."""
     measure = METRICS[metric]
-    across, up = (study.grid[parameter.name] for parameter in parameters)
+    across, up = (study.grid[dial.name] for dial in dials)
     clear, unclear = np.full((2, len(up), len(across)), np.nan)
     places: Any = np.full(clear.shape, None)
     hovers, texts = np.full((2, *clear.shape), "", dtype=object)
@@ -124,8 +119,8 @@ def _heatmap(study: Study, parameters: Sequence[Parameter], metric: str) -> Figu
     grey = {"colorscale": [[0, "rgba(138,143,152,0.12)"], [1, "rgba(138,143,152,0.12)"]]}
     return figure(
         [common | scale | {"z": clear}, common | grey | {"z": unclear}, labels],
-        ([parameter.name for parameter in parameters], metric),
-        xaxis=_parameter_axis(study, parameters[0], showgrid=False),
-        yaxis=_parameter_axis(study, parameters[1], showgrid=False),
+        ([dial.name for dial in dials], metric),
+        xaxis=_parameter_axis(study, dials[0], showgrid=False),
+        yaxis=_parameter_axis(study, dials[1], showgrid=False),
         showlegend=False,
     )

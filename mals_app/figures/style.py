@@ -7,8 +7,8 @@ import numpy as np
 
 import mals_core as mc
 
-from ..datasets import Axis
-from ..escaping import for_html
+from ..axes import Axis
+from ..text.escaping import for_html
 
 Figure: TypeAlias = dict[str, Any]
 

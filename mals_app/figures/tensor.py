@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from mals_core.arrays import Array
+from mals_core import Array
 
-from ..datasets import Axis
+from ..axes import Axis
 from .style import DIVERGING, Figure, domains, figure, labelled_axis, panel_title, positions
 
 MOST_CELLS = 250  # along one side; a longer axis is drawn at every nth slice

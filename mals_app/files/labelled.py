@@ -3,22 +3,18 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from mals_core import InputError
-from mals_core.arrays import as_real
+from mals_core import InputError, as_real
 from mals_core.limits import check_entries, shape_text
 
+from ..axes import Axis
+
 _NUMBER_IN_TEXT = re.compile(r"((?:^-)?(?:0\.[0-9]+|[0-9]+\.[0-9]+(?= ?[^\W0-9_])|[0-9]+))")
-
-
-class Axis(NamedTuple):
-    name: str = ""
-    labels: ArrayLike | None = None
 
 
 def labelled(values: ArrayLike, axes: Sequence[Axis] = (), **notes: Any) -> xr.DataArray:

@@ -89,7 +89,7 @@ def _read_one(
     name: str, data: bytes, options: TableOptions
 ) -> tuple[dict[str, xr.DataArray], dict[str, Grid]]:
     """A file's arrays, or else its tables, whose layout depends on the other files."""
-    from . import toolbox
+    from .formats import toolbox
     from .labelled import labelled
     from .tables import sources
 
@@ -98,7 +98,7 @@ def _read_one(
         raise InputError("It is empty.")
     if suffix in BINARY_READERS:
         module, function = BINARY_READERS[suffix]
-        return getattr(import_module(f".{module}", __package__), function)(data), {}
+        return getattr(import_module(f".formats.{module}", __package__), function)(data), {}
     if suffix in WORKBOOKS:
         return {}, sources.from_workbook(name, data, options)
     text = sources.decode(data)

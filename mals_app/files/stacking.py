@@ -11,7 +11,8 @@ import xarray as xr
 from mals_core import InputError
 from mals_core.limits import check_entries
 
-from .labelled import Axis, labelled
+from ..axes import Axis
+from .labelled import labelled
 
 
 def stack(slices: dict[str, xr.DataArray]) -> xr.DataArray:

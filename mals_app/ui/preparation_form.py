@@ -7,9 +7,10 @@ from typing import Any
 
 import streamlit as st
 
-from ..datasets import Axis, Dataset
-from ..escaping import for_markdown
+from ..axes import Axis
+from ..datasets import Dataset
 from ..preparation import Bands, Preparation
+from ..text.escaping import for_markdown
 from .tensor_picker import preparation_of
 from .widgets import problem
 

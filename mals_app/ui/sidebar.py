@@ -10,8 +10,8 @@ import mals_core as mc
 from mals_core.limits import MAX_RANK, shape_text
 
 from ..datasets import Dataset
-from ..escaping import for_markdown
-from ..parameters import LARGEST_BUDGET
+from ..text.dials import LARGEST_BUDGET
+from ..text.escaping import for_markdown
 from . import uploads
 from .links import linked
 from .session import Setup, change, visitor
@@ -43,8 +43,8 @@ def draw() -> Setup:
     dataset = prepare(source)
     if not dataset.public:
         st.text(f"{dataset.name} · {shape_text(dataset.shape)}")
-        if dataset.steps:
-            st.caption("Prepared: " + ", ".join(map(for_markdown, dataset.steps[:6])))
+        if dataset.changes:
+            st.caption("Prepared: " + ", ".join(map(for_markdown, dataset.changes[:6])))
     settings, search, threshold = _race_settings(affordable_trials(source))
     return Setup(source, dataset, mc.Race(dataset.data, **settings), search, threshold)
 

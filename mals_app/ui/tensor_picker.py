@@ -11,8 +11,8 @@ from mals_core.limits import MAX_RANK
 from mals_core.tensors import NOISE_HELP
 
 from ..datasets import EXAMPLES, Dataset, example_dataset
-from ..parameters import WIDEST_ANGLE, recipe_key
 from ..preparation import Preparation
+from ..text.dials import WIDEST_ANGLE, recipe_key
 from ..work.visitor import collect_soon
 from .links import linked
 from .session import visitor
@@ -97,7 +97,7 @@ def prepare(source: Dataset) -> Dataset:
     if link != st.query_params.get("prep", ""):
         st.query_params.update(prep=link) if link else st.query_params.pop("prep")
     if not guest.prepared or guest.prepared[0] != (source.data, preparation):
-        if guest.prepared and guest.prepared[1].steps:
+        if guest.prepared and guest.prepared[1].changes:
             collect_soon()
         guest.prepared = None  # free the old tensor first
         try:

@@ -10,10 +10,10 @@ from streamlit.delta_generator import DeltaGenerator
 
 from mals_core.options import Options
 
-from ..datasets import Axis
-from ..escaping import for_html
+from ..axes import Axis
 from ..figures.style import Figure
-from ..parameters import option_key, option_label
+from ..text.dials import option_key, option_label
+from ..text.escaping import for_html
 from . import chart
 from .links import linked
 from .session import visitor

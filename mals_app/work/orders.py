@@ -9,16 +9,12 @@ from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 import mals_core as mc
-from mals_core.decomposition import decompose_steps
-from mals_core.diagnostics import SliceInfluence
+from mals_core import Computation
+from mals_core.fitting import Problem
 from mals_core.limits import MAX_VISITOR_BYTES, check_memory
-from mals_core.problem import Problem
-from mals_core.race import RaceRun, Standing
-from mals_core.rank_scan import scan_steps
-from mals_core.replaying import Trajectory, replay_steps, trajectory_steps
-from mals_core.steps import Steps
-from mals_core.summaries import Curves
-from mals_core.tuning import study_steps
+from mals_core.modelling import SliceInfluence, decomposing, scanning
+from mals_core.racing import Curves, RaceRun, Standing, studying
+from mals_core.replaying import Trajectory, following, replaying_rounds
 
 from ..datasets import Dataset
 from . import DASK_VARIABLE
@@ -88,14 +84,14 @@ def close_up(dataset: Dataset, settings: mc.Race, trial: int, follow: bool) -> O
 def _close_up(settings: mc.Race, trial: int, follow: bool) -> Work[Close]:
     problem = settings.problem()
     searcher = settings.challenger if settings.challenger.search else settings.baseline
-    rounds = yield from replay_steps(
+    rounds = yield from replaying_rounds(
         problem, settings.rank, trial=trial, **settings.keywords(searcher)
     )
     yield lambda: Partial(Close(rounds, []), None)
     trajectories = []
     for contender in settings.contenders if follow else ():
         run = mc.Fit(problem, settings.rank, trials=[trial], **settings.keywords(contender))
-        trajectories.append((yield from trajectory_steps(run)))
+        trajectories.append((yield from following(run)))
     return Close(rounds, trajectories)
 
 
@@ -113,7 +109,7 @@ def best_model(dataset: Dataset, settings: mc.Race, starts: int) -> Order[Fitted
 def _best_model(data: Any, rank: int, starts: int, seed: int, nonnegative: bool) -> Work[Fitted]:
     check_memory(mc.Race(data, rank, trials=starts).run_bytes, MAX_VISITOR_BYTES)
     tensor = data.tensor()
-    model = yield from decompose_steps(Problem(tensor, nonnegative), rank, starts, seed)
+    model = yield from decomposing(Problem(tensor, nonnegative), rank, starts, seed)
     return Fitted(model, mc.core_consistency(tensor, model), mc.slice_influence(tensor, model))
 
 
@@ -126,7 +122,7 @@ def _rank_scan(
     data: Any, highest: int, starts: int, seed: int, nonnegative: bool
 ) -> Work[mc.RankScan]:
     check_memory(mc.Race(data, highest, trials=starts).run_bytes, MAX_VISITOR_BYTES)
-    steps = scan_steps(data.tensor(), range(1, highest + 1), starts, seed, nonnegative)
+    steps = scanning(data.tensor(), range(1, highest + 1), starts, seed, nonnegative)
     return _looked_at(steps, lambda scan: Partial(scan, (len(scan.fits) / highest) ** 2))
 
 
@@ -145,7 +141,7 @@ def _study(
         found = so_far()
         return Partial(found, 0.95 * found.progress)
 
-    steps = study_steps(settings, dict(grid), _executor(), threshold, MAX_VISITOR_BYTES)
+    steps = studying(settings, dict(grid), _executor(), threshold, MAX_VISITOR_BYTES)
     return _looked_at(steps, partial_study)
 
 
@@ -175,6 +171,6 @@ def _looked_at(steps: Generator[Any, None, T], partial_of: Callable[[Any], Parti
         steps.close()
 
 
-def experiment(function: Callable[..., Steps[T]], *arguments: Hashable) -> Order[T]:
+def experiment(function: Callable[..., Computation[T]], *arguments: Hashable) -> Order[T]:
     """One of the lesson's experiments, which are small and the same for everyone."""
     return Order((function, arguments), partial(function, *arguments), public=True)

@@ -1,7 +1,6 @@
 """The methods. A new one is a file here and an entry in METHODS; the app then offers it."""
 
-from ..options import choice
-from ..search import Search
+from ..validation import choice
 from .als import ALS
 from .base import Method
 from .best_of_n import BestOfN
@@ -10,8 +9,21 @@ from .els import ELS
 from .extrapolated import Extrapolated
 from .lm import LM
 from .rals import RALS
+from .search import SIGNS, Search
 
-__all__ = ["ALS", "CG", "ELS", "LM", "METHODS", "RALS", "BestOfN", "Extrapolated", "Method"]
+__all__ = [
+    "ALS",
+    "CG",
+    "ELS",
+    "LM",
+    "METHODS",
+    "RALS",
+    "SIGNS",
+    "BestOfN",
+    "Extrapolated",
+    "Method",
+    "Search",
+]
 
 _CLASSES: tuple[type[Method], ...] = (ALS, BestOfN, Extrapolated, ELS, RALS, CG, LM)
 METHODS = {method.name: method for method in _CLASSES}

@@ -3,9 +3,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array
-from ..batch import Batch
+from ..fitting.batch import Batch
+from ..fitting.problem import EPSILON
 from ..kernels.solve import least_squares, mean_diagonal, nonnegative_least_squares, weighted_norm2
-from ..problem import EPSILON
 from .base import Method
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from ..arrays import Array
-from ..batch import Batch
+from ..fitting.batch import Batch
+from ..fitting.starts import Starts
 from ..options import Options
-from ..starts import Starts
 
 
 @dataclass(frozen=True)

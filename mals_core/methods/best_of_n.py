@@ -1,8 +1,8 @@
 from dataclasses import dataclass
 
-from ..batch import Batch
+from ..fitting.batch import Batch
+from ..fitting.starts import Starts
 from ..options import option
-from ..starts import Starts
 from .als import ALS
 
 

@@ -3,9 +3,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array
-from ..batch import Batch
+from ..fitting.batch import Batch
+from ..fitting.line import Lines
 from ..kernels.points import TINY, dot, join, per_trial, split
-from ..line import Lines
 from .base import Method
 
 

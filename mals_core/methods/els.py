@@ -1,9 +1,9 @@
 from dataclasses import dataclass
 
 from ..arrays import Array
-from ..batch import Batch
+from ..fitting.batch import Batch
+from ..fitting.line import Lines
 from ..kernels.points import difference
-from ..line import Lines
 from .als import sweep
 from .base import Method
 

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array
-from ..batch import Batch
+from ..fitting.batch import Batch
 from ..kernels.points import difference, moved
 from ..options import option
 from .als import sweep

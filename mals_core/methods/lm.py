@@ -11,10 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array
-from ..batch import Batch
+from ..fitting.batch import Batch
+from ..fitting.line import Lines
 from ..kernels.points import TINY, balanced, dot, join, per_trial, split
 from ..kernels.solve import inverse, mean_diagonal
-from ..line import Lines
 from ..options import option
 from .base import Method
 

@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 
 from ..arrays import Array
-from ..batch import Batch
+from ..fitting.batch import Batch
 from ..options import option
 from .als import sweep
 from .base import Method

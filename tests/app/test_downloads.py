@@ -13,11 +13,11 @@ import tensorly as tl
 import xarray as xr
 
 import mals_core as mc
-from mals_app import reports
 from mals_app.datasets import Dataset
 from mals_app.files import read
-from mals_app.files.model_files import MODEL_FORMATS
-from mals_app.files.templates import TEMPLATES
+from mals_app.files.downloads import reports
+from mals_app.files.downloads.model_files import MODEL_FORMATS
+from mals_app.files.downloads.templates import TEMPLATES
 from mals_app.preparation import Preparation
 
 LABELS = {"=sample": ["=1+1", "+a", "@b", "é\n"], "nm": [300.5, 301, 302], "t": range(5)}

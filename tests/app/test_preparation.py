@@ -5,10 +5,10 @@ import pytest
 import xarray as xr
 
 import mals_core as mc
-from mals_app import snippets
 from mals_app.datasets import Dataset, Upload, example_dataset
 from mals_app.files import TableOptions
 from mals_app.preparation import Bands, Preparation
+from mals_app.text import snippets
 from tests.files.writers import WRITERS
 
 COORDINATES = {"s": list("abc"), "day": [1, 2], "em": [250, 300, 500, 600], "ex": [250, 300]}

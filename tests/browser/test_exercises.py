@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from mals_app.exercises import EXERCISES
+from mals_app.lesson.exercises import EXERCISES
 
 
 def outcome(new_tab, query):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import mals_core as mc
+from mals_core.fitting import Problem
 from mals_core.kernels import contraction, residual
-from mals_core.problem import Problem
 from tests import naive
 
 SHAPES = [(4, 5, 6), (12, 11, 13), *permutations((3, 40, 9))]

@@ -5,8 +5,7 @@ import pytest
 from scipy import stats
 
 import mals_core as mc
-from mals_core import statistics
-from mals_core.summaries import cost_histogram
+from mals_core.racing import cost_histogram, statistics
 from tests import naive
 
 

@@ -5,8 +5,8 @@ from scipy.optimize import linear_sum_assignment
 from tlviz import factor_tools, model_evaluation, outliers
 
 import mals_core as mc
-from mals_core import preprocessing
-from mals_core.matching import best_pairing
+from mals_core.modelling import preprocessing
+from mals_core.modelling.matching import best_pairing
 from tests import naive
 
 

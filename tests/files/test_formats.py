@@ -64,7 +64,7 @@ def test_a_damaged_file_is_read_or_refused_by_name(kind, data):
 
 
 def test_a_damaged_heap_cannot_hang_the_reader(monkeypatch):
-    monkeypatch.setattr("mals_app.files.hdf5.SECONDS", 3)
+    monkeypatch.setattr("mals_app.files.formats.hdf5.SECONDS", 3)
     good = WRITERS["netcdf 4"](TENSOR)["a.nc"]
     objects = good.index(b"GCOL") + 16
     with pytest.raises(InputError, match="damaged"):

@@ -6,7 +6,7 @@ import numpy as np
 
 from mals_core import InputError
 
-from ..variables import is_monotonic
+from ..formats.variables import is_monotonic
 from .grid import EMPTY, NUMBER, TEXT, Grid
 
 

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mals_core import InputError
-from mals_core.arrays import Array, Indices
+from mals_core import Array, Indices, InputError
 
 from .numbers import parse
 

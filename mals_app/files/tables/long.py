@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from mals_core import limits
-from mals_core.arrays import Indices
+from mals_core import Indices, limits
 
+from ...axes import Axis
 from ..errors import ColumnsUnclear
-from ..labelled import Axis, labelled, natural_key
+from ..labelled import labelled, natural_key
 from ..options import TableOptions
 from .grid import EMPTY, NUMBER, TEXT, Grid
 from .records import header_and_body

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from mals_core import InputError
-from mals_core.arrays import Array
+from mals_core import Array, InputError
 
+from ...axes import Axis
 from ..errors import blaming
-from ..labelled import Axis, labelled
+from ..formats.variables import is_monotonic
+from ..labelled import labelled
 from ..options import TableOptions
-from ..variables import is_monotonic
 from .blocks import block_of
 from .grid import EMPTY, NUMBER, TEXT, TOTAL, Grid
 

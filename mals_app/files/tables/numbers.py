@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from mals_core import InputError
-from mals_core.arrays import Array
+from mals_core import Array, InputError
 
 
 def _pattern(decimal: str, thousands: str) -> str:

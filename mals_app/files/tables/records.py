@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mals_core import InputError
-from mals_core.arrays import Flags
+from mals_core import Flags, InputError
 
 from .grid import EMPTY, NUMBER, TEXT, TOTAL, Grid
 

@@ -1,0 +1,23 @@
+"""One axis of a labelled tensor."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+
+class Axis(NamedTuple):
+    name: str = ""
+    labels: Any = None  # an array of numbers or of texts; None until a reader has numbered it
+
+    @property
+    def is_numeric(self) -> bool:
+        return bool(self.labels.dtype.kind in "iuf")
+
+    def text(self, index: int) -> str:
+        label = self.labels[index]
+        return f"{label:.10g}" if self.is_numeric else str(label)
+
+    def distinct_text(self, index: int) -> str:
+        """With its position if the label occurs twice, so that it can be chosen from a list."""
+        repeated = np.count_nonzero(self.labels == self.labels[index]) > 1
+        return self.text(index) + f" (no. {index + 1})" * bool(repeated)

@@ -1,0 +1,137 @@
+"""What is downloaded from Compare and Tune, and the record that goes with every download."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import mals_core as mc
+from mals_core.racing import METRICS
+from mals_core.tensors import Recipe
+
+from ...datasets import Dataset
+from ...figures.style import Figure
+from ...text import snippets
+from ...text.escaping import for_html
+from .exports import csv_text, zipped
+
+FORMAT_VERSION = 1
+
+
+def record(dataset: Dataset, **settings: Any) -> dict[str, Any]:
+    recipe = {"recipe": repr(dataset.data)} if isinstance(dataset.data, Recipe) else {}
+    return {
+        "format": FORMAT_VERSION,
+        "version": mc.__version__,
+        "tensor": dataset.name,
+        **recipe,
+        "shape": list(dataset.shape),
+        "preprocessing": list(dataset.changes),
+        **settings,
+    }
+
+
+def comparison_archive(
+    dataset: Dataset,
+    race: mc.Race,
+    runs: tuple[mc.Runs, mc.Runs],
+    result: mc.Comparison,
+    notes: list[str],
+    figures: dict[str, Figure],
+) -> bytes:
+    roles = {"baseline": race.baseline, "challenger": race.challenger}
+    settings = record(
+        dataset,
+        **{k: v for k, v in vars(race).items() if k not in ("data", *roles)},
+        **{role: {"name": c.method.name, **asdict(c)} for role, c in roles.items()},
+        threshold=result.threshold,
+        finished=result.finished,
+        compared_at_iteration=result.iteration,
+        axes={axis.name: axis.labels.tolist() for axis in dataset.axes},
+    )
+    return zipped(
+        {
+            "settings.json": json.dumps(settings, indent=1, ensure_ascii=False),
+            "verdict.txt": "\n".join([result.verdict, *notes, ""]),
+            "trials.csv": csv_text(_trial_rows(runs, result)),
+            **{f"history_{role}.csv": _history(run) for role, run in zip(roles, runs, strict=True)},
+            "figures.html": _page(dataset, result, figures),
+            "reproduce.py": snippets.comparison(dataset, race, result.threshold),
+        }
+    )
+
+
+def _trial_rows(runs: tuple[mc.Runs, mc.Runs], result: mc.Comparison) -> Iterator[tuple[Any, ...]]:
+    yield "method", "trial", "start_cost", "cost", "success", "iterations", "rounds", "stop"
+    for run, score in zip(runs, result.scores, strict=True):
+        columns = (
+            run.trials,
+            run.start_costs,
+            score.costs,
+            score.successes,
+            run.iterations,
+            run.rounds,
+            run.stop,
+        )
+        for row in zip(*(column.tolist() for column in columns), strict=True):
+            yield run.label, *row
+
+
+def _history(runs: mc.Runs) -> Iterator[str]:
+    yield csv_text([["trial", *range(runs.reached + 1)]])
+    for trial, costs, last in zip(runs.trials, runs.history, runs.iterations, strict=True):
+        yield csv_text([[trial, *costs[: last + 1].tolist()]])
+
+
+def _page(dataset: Dataset, result: mc.Comparison, figures: dict[str, Figure]) -> Iterator[str]:
+    """One file that opens without a network."""
+    from plotly.io import to_html
+
+    yield '<!doctype html><meta charset="utf-8"><title>MALS Explorer</title>'
+    yield '<body style="font-family: sans-serif; max-width: 60em; margin: auto">'
+    yield f"<h1>{for_html(dataset.name)}</h1><p>{for_html(result.verdict)}</p>"
+    for place, (title, figure) in enumerate(figures.items()):
+        yield f"<h2>{title}</h2>"
+        yield to_html(
+            figure, include_plotlyjs=place == 0, full_html=False, validate=False, default_height=420
+        )
+
+
+def study_table(found: mc.Study) -> str:
+    parts = "value", "low", "high"
+    measures = [
+        (m, side) for m in METRICS for side in ((False,) if m == "difference" else (True, False))
+    ]
+    names = [
+        m if m == "difference" else f"{'baseline' if side else 'challenger'}_{m}"
+        for m, side in measures
+    ]
+    header = [
+        *found.grid,
+        "baseline",
+        "challenger",
+        "trials",
+        "seed",
+        "threshold",
+        "winner",
+        "p_value",
+    ]
+    rows: list[list[Any]] = [
+        [*header, *(f"{name}_{part}".removesuffix("_value") for name in names for part in parts)]
+    ]
+    for cell in found.cells:
+        result = cell.comparison
+        facts = [score.label for score in result.scores], [cell.race.trials, cell.race.seed]
+        estimates = (v for m, side in measures for v in METRICS[m].estimate(result, side))
+        rows.append(
+            [
+                *cell.values,
+                *facts[0],
+                *facts[1],
+                result.threshold,
+                result.winner,
+                result.p_value,
+                *estimates,
+            ]
+        )
+    return csv_text(rows)

@@ -1,0 +1,87 @@
+"""Tensor Toolbox text (tensor, sptensor, ktensor) and FROSTT's coordinate lists."""
+
+import io
+import math
+import re
+import string
+from collections.abc import Sequence
+
+import numpy as np
+
+from mals_core import Array, InputError
+from mals_core.limits import check_entries, shape_text
+
+_HEADER = re.compile(
+    r"\s*(tensor|sptensor|ktensor)( +indices-start-at-(?:zero|one))?\s*\n\s*(?=\d)"
+)
+
+
+def has_toolbox_header(text: str) -> bool:
+    return bool(_HEADER.match(text))
+
+
+def read_toolbox_text(text: str) -> Array:
+    header = _HEADER.match(text)
+    assert header
+    ways, lengths, rest = text[header.end() :].split("\n", 2)
+    shape = [int(length) for length in lengths.split()]
+    if len(shape) != int(ways):
+        raise InputError(f"It declares {int(ways)} ways, but gives {len(shape)} lengths.")
+    check_entries(shape)
+    if header[1] == "tensor":
+        return _counted(_numbers(rest), math.prod(shape)).reshape(shape, order="F")
+    if header[1] == "sptensor":
+        numbers = _numbers(rest)
+        rows = _counted(numbers[1:], int(numbers[0]) * (len(shape) + 1)).reshape(-1, len(shape) + 1)
+        first = 0 if "zero" in header[0] or (rows[:, :-1] == 0).any() else 1
+        return from_coordinates(rows[:, :-1] - first, rows[:, -1], shape)
+    head, *blocks = map(_numbers, re.split(r"(?:fac)?matrix", rest.partition("%")[0]))
+    rank = int(head[0])
+    factors = [
+        _counted(block[3:], length * rank).reshape(length, rank)  # after "2", rows and columns
+        for block, length in zip(blocks, shape, strict=True)
+    ]
+    return from_factors(_counted(head[1:], rank), factors)
+
+
+def read_frostt(text: str) -> Array:
+    """Lines of coordinates and a value, with no header. What is absent is 0."""
+    try:
+        rows = np.loadtxt(io.StringIO(text), ndmin=2)
+    except ValueError as error:
+        raise InputError(
+            "Its lines are not all the same number of coordinates and a value."
+        ) from error
+    coordinates = rows[:, :-1] - (0 if (rows[:, :-1] == 0).any() else 1)
+    shape = [int(last) + 1 for last in coordinates.max(axis=0)]
+    return from_coordinates(coordinates, rows[:, -1], shape)
+
+
+def from_coordinates(coordinates: Array, values: Array, shape: Sequence[int]) -> Array:
+    """Repeated coordinates add up, as they do in Tensor Toolbox."""
+    check_entries(shape)
+    valid = ((coordinates >= 0) & (coordinates < shape) & (coordinates % 1 == 0)).all(axis=1)
+    if not valid.all():
+        raise InputError(
+            f"Entry {valid.argmin() + 1} has no place in a {shape_text(shape)} tensor."
+        )
+    tensor = np.zeros(shape)
+    np.add.at(tensor, tuple(coordinates.astype(np.intp).T), values)
+    return tensor
+
+
+def from_factors(weights: Array, factors: Sequence[Array]) -> Array:
+    check_entries([len(factor) for factor in factors])
+    modes = string.ascii_lowercase[: len(factors)]
+    subscripts = f"R,{','.join(mode + 'R' for mode in modes)}->{modes}"
+    return np.asarray(np.einsum(subscripts, weights, *factors, dtype=np.float64, optimize=True))
+
+
+def _numbers(text: str) -> Array:
+    return np.array(text.split(), dtype=np.float64)
+
+
+def _counted(numbers: Array, count: int) -> Array:
+    if len(numbers) != count:
+        raise InputError(f"Its header promises {count:,} numbers, but {len(numbers):,} follow.")
+    return numbers

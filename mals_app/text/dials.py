@@ -1,0 +1,119 @@
+"""What the Tune page can vary, and how its values are written."""
+
+import math
+from dataclasses import Field, dataclass, fields
+from typing import Any, cast
+
+import mals_core as mc
+from mals_core.limits import MAX_RANK
+from mals_core.racing import option_owners, tunables
+
+MOST_VALUES = 12
+LARGEST_BUDGET = 10_000
+WIDEST_ANGLE: dict[type, float] = {mc.PaperTensor: 45.0, mc.RandomTensor: 90.0}
+
+
+@dataclass(frozen=True)
+class Dial:
+    """Values are written as the sidebar has them, so θ is in degrees."""
+
+    name: str  # as `mals_core.study` knows it
+    label: str
+    key: str  # of its widget in the sidebar
+    suggested: tuple[Any, ...]
+    low: float = 0
+    high: float = math.inf
+
+    def in_sidebar(self, value: Any) -> Any:
+        return round(math.degrees(value), 9) if self.name == "theta" else value
+
+    def text(self, value: Any) -> str:
+        return _written(self.in_sidebar(value)) + "°" * (self.name == "theta")
+
+    @property
+    def suggestion(self) -> str:
+        return ", ".join(map(_written, self.suggested))
+
+    def parse(self, text: str) -> tuple[Any, ...]:
+        values = tuple(
+            dict.fromkeys(map(self._value, text.replace(",", " ").replace("°", "").split()))
+        )
+        if not 0 < len(values) <= MOST_VALUES:
+            raise mc.InputError(f"{self.label} needs from 1 to {MOST_VALUES} values.")
+        return tuple(map(math.radians, values)) if self.name == "theta" else values
+
+    def _value(self, word: str) -> Any:
+        kind = type(self.suggested[0])
+        if kind in (bool, str):
+            choices = {_written(choice): choice for choice in self.suggested}
+            if word in choices:
+                return choices[word]
+            raise mc.InputError(f"{self.label} is one of {self.suggestion}, not “{word}”.")
+        try:
+            if self.low <= (value := kind(word)) <= self.high:
+                return value
+        except ValueError:
+            pass
+        numbers = "whole numbers" if kind is int else "numbers"
+        raise mc.InputError(
+            f"{self.label} takes {numbers} from {self.low:g} to {self.high:g}, not “{word}”."
+        )
+
+
+def _written(value: Any) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def option_key(owner: str, name: str) -> str:
+    return f"{owner}_{name}".replace("-", "_")
+
+
+def option_label(name: str) -> str:
+    return name if len(name) == 1 else name.replace("_", " ").capitalize()
+
+
+def recipe_key(kind: type, name: str) -> str:
+    """The paper's tensor has the short keys."""
+    prefix = kind.__name__.removesuffix("Tensor").lower()
+    return name if kind is mc.PaperTensor else f"{prefix}_{name}"
+
+
+def _around(entry: Field[Any]) -> tuple[Any, ...]:
+    """Round values on both sides of an option's default."""
+    meta, default = entry.metadata, cast(Any, entry.default)
+    if isinstance(default, bool | str):
+        return meta["choices"] or (False, True)
+    scaled = (type(default)(float(f"{default * factor:.1g}")) for factor in (0.1, 0.3, 3, 10))
+    return tuple(sorted({default, *(v for v in scaled if meta["low"] <= v <= meta["high"])}))
+
+
+def dials_of(race: mc.Race) -> list[Dial]:
+    kind = type(race.data)
+    angles = (
+        (2.0, 3.0, 5.0, 8.0, 12.0, 20.0)
+        if kind is mc.PaperTensor
+        else (10.0, 20.0, 30.0, 45.0, 60.0, 90.0)
+    )
+    known = [
+        Dial("theta", "Angle θ", recipe_key(kind, "theta"), angles, 0, WIDEST_ANGLE.get(kind, 0)),
+        Dial("noise", "Noise", recipe_key(kind, "noise"), (0.0, 0.001, 0.01, 0.03, 0.1), 0, 10),
+        Dial("rank", "Rank", "rank", (1, 2, 3, 4), 1, MAX_RANK),
+        Dial("max_iter", "Budget", "budget", (50, 100, 200, 500, 1000), 1, LARGEST_BUDGET),
+    ]
+    for owner, options in option_owners(race).items():
+        prefix = getattr(options, "label", "Search")
+        for entry in fields(options):
+            label = f"{prefix} {option_label(entry.name).lower()}"
+            bounds = entry.metadata["low"], entry.metadata["high"]
+            known.append(
+                Dial(
+                    f"{owner}.{entry.name}",
+                    label,
+                    option_key(owner, entry.name),
+                    _around(entry),
+                    *bounds,
+                )
+            )
+    return [dial for dial in known if dial.name in tunables(race)]

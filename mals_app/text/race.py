@@ -1,0 +1,64 @@
+"""A race in words and table rows."""
+
+import numpy as np
+
+import mals_core as mc
+from mals_core.racing import Estimate, cost_text, share_text
+from mals_core.tensors import paper_angle, paper_threshold
+
+from ..datasets import Dataset
+
+DIRECTIONS = {"toward": "toward Y (Y − P)", "along": "along Y"}
+
+
+def rate_text(rate: Estimate | None) -> str:
+    return f"{rate.value:.1%} ({rate.low:.1%} to {rate.high:.1%})" if rate else "no rate"
+
+
+def settings_text(dataset: Dataset, race: mc.Race) -> str:
+    """Enough to tell a pinned result from the next one."""
+    parts = [dataset.name, f"rank {race.rank}", f"budget {race.max_iter}", f"seed {race.seed}"]
+    if (theta := getattr(race.data, "theta", None)) is not None:
+        parts.insert(1, f"θ = {np.degrees(theta):g}°")
+    usual, search = mc.Search(), race.challenger.search or race.baseline.search
+    parts += [f"{k} {v}" for k, v in vars(search or usual).items() if v != getattr(usual, k)]
+    return ", ".join([*parts, *["non-negative"] * race.nonnegative, *dataset.changes])
+
+
+def race_notes(race: mc.Race, runs: tuple[mc.Runs, mc.Runs]) -> list[str]:
+    """What the verdict must not be read without."""
+    notes = []
+    for contender, run in zip(race.contenders, runs, strict=True):
+        if search := contender.search:
+            explained = 1 - float(np.median(run.searched_costs)) / run.norm2
+            amount = f"{explained:.1%}" if explained >= 0.0005 else "none"
+            notes = [
+                f"The search steps {DIRECTIONS[search.direction]}. Its {np.median(run.rounds):g} "
+                f"{'free' if search.free else 'counted'} rounds alone explained {amount} of the "
+                "data (medians)."
+            ]
+    if (paper_threshold(paper_angle(runs[0].tiny_tensor), race.rank) or 1) < 1e-3:
+        notes.append("Below 3° the plateau sinks, and the automatic threshold with it.")
+    best = max(float(run.explained.max()) for run in runs)
+    return [*notes, f"The best trial explains {best:.3%}."]
+
+
+def race_table(runs: tuple[mc.Runs, mc.Runs], result: mc.Comparison) -> list[dict[str, str]]:
+    def finite(value: float | None, form: str) -> str:
+        return format(value, form) if value is not None and np.isfinite(value) else "–"
+
+    return [
+        {
+            "Method": score.label,
+            "Success (95% interval)": rate_text(score.rate),
+            "Median iterations to success": finite(score.median_iterations, ",g"),
+            "Seconds": f"{score.seconds:.3g}",
+            "Seconds per success": finite(score.rate and score.seconds_per_success.value, ".2g"),
+            "Lowest cost": cost_text(score.costs.min()),
+            "Why trials stopped": ", ".join(
+                f"{share_text(count / len(run.stop))} {reason}"
+                for reason, count in zip(*np.unique(run.stop, return_counts=True), strict=True)
+            ).replace("interrupted", "not finished"),
+        }
+        for run, score in zip(runs, result.scores, strict=True)
+    ]

@@ -1,0 +1,90 @@
+"""The few lines of Python that reproduce what a page shows."""
+
+from dataclasses import fields
+from typing import Any
+
+import mals_core as mc
+from mals_core.options import Options
+from mals_core.tensors import Recipe
+
+from ..datasets import Dataset
+
+_DEFAULTS = mc.Race()
+
+
+def _code(value: Any) -> str:
+    """Options with only what differs from their defaults."""
+    if not isinstance(value, Options | mc.Contender):
+        return repr(value)
+    changed = {f.name: v for f in fields(value) if (v := getattr(value, f.name)) != f.default}
+    return f"mc.{type(value).__name__}({_keywords(changed)})"
+
+
+def _keywords(values: dict[str, Any]) -> str:
+    return ", ".join(f"{name}={_code(value)}" for name, value in values.items())
+
+
+def _opening(dataset: Dataset) -> str:
+    is_recipe = isinstance(dataset.data, Recipe)
+    tensor = f"{_code(dataset.data)}.tensor()" if is_recipe else f"{dataset.code}.values"
+    return "\n".join([*dataset.imports, "import mals_core as mc", "", f"X = {tensor}", ""])
+
+
+def _settings(race: mc.Race, *always: str) -> dict[str, Any]:
+    names = "trials", "seed", "max_iter", "tol", "start", "nonnegative"
+    return {
+        name: getattr(race, name)
+        for name in names
+        if name in always or (name != "trials" and getattr(race, name) != getattr(_DEFAULTS, name))
+    }
+
+
+def _contender(contender: mc.Contender) -> dict[str, Any]:
+    method = contender.method
+    plain = method.name if method == type(method)() else method
+    return {"method": plain} | ({"search": contender.search} if contender.search else {})
+
+
+def comparison(dataset: Dataset, race: mc.Race, threshold: float) -> str:
+    baseline, challenger = (_keywords(_contender(contender)) for contender in race.contenders)
+    return _opening(dataset) + (
+        f"settings = dict({_keywords(_settings(race, 'trials', 'seed', 'max_iter'))})\n"
+        f"baseline = mc.fit(X, {race.rank}, {baseline}, **settings)\n"
+        f"challenger = mc.fit(X, {race.rank}, {challenger}, **settings)\n"
+        f"result = mc.compare(baseline, challenger, threshold={threshold!r})\n"
+        "print(result.verdict)\n"
+    )
+
+
+def replay(dataset: Dataset, race: mc.Race, trial: int, round_: int) -> str:
+    searcher = race.challenger if race.challenger.search else race.baseline
+    settings = {"trial": trial} | _contender(searcher) | _settings(race, "seed")
+    return _opening(dataset) + (
+        f"rounds = mc.replay(X, {race.rank}, {_keywords(settings)})\n"
+        f"line = rounds[{round_}].line\n"
+        "print(line.polynomial, line.roots, line.step)\n"
+    )
+
+
+def study(dataset: Dataset, race: mc.Race, grid: dict[str, Any], threshold: float | None) -> str:
+    is_recipe = isinstance(dataset.data, Recipe)
+    opening = "import mals_core as mc\n\n" if is_recipe else _opening(dataset)
+    data = _code(dataset.data) if is_recipe else "mc.Given(X)"
+    pair = {"baseline": race.baseline, "challenger": race.challenger}
+    return opening + (
+        f"race = mc.Race(\n    {data}, {race.rank},\n    {_keywords(pair)},\n"
+        f"    {_keywords(_settings(race, 'trials', 'seed'))},\n)\n"
+        f"grid = {grid!r}\n"
+        f"study = mc.study(race, grid{'' if threshold is None else f', threshold={threshold!r}'})\n"
+        "for cell in study.cells:\n    print(cell.values, cell.comparison.verdict)\n"
+    )
+
+
+def model(dataset: Dataset, race: mc.Race, starts: int, highest: int) -> str:
+    settings = {"trials": starts, "seed": race.seed, "nonnegative": race.nonnegative}
+    return _opening(dataset) + (
+        f"settings = dict({_keywords(settings)})\n"
+        f"model = mc.decompose(X, {race.rank}, **settings)\n"
+        "print(model.explained, mc.core_consistency(X, model), model.agreed)\n"
+        f"print(mc.scan_ranks(X, range(1, {highest + 1}), **settings).reason)\n"
+    )

@@ -1,0 +1,62 @@
+"""Intervals (all 95%) and the exact test for paired trials."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array, Flags
+
+Z = 1.959963984540054
+SIGNIFICANCE = 0.05
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+def rate(successes: Flags) -> Estimate:
+    """Wilson's interval."""
+    count, share = len(successes), float(successes.mean())
+    spread = Z * math.sqrt(share * (1 - share) / count + (Z / (2 * count)) ** 2)
+    middle, shrink = share + Z**2 / (2 * count), 1 + Z**2 / count
+    low, high = (middle - spread) / shrink, (middle + spread) / shrink
+    return Estimate(share, max(0.0, min(low, share)), min(1.0, max(high, share)))
+
+
+def paired_difference(gained: int, lost: int, count: int) -> Estimate:
+    """The difference of two rates on the same trials, with Agresti and Min's interval."""
+    total = count + 2
+    middle = (gained - lost) / total
+    spread = Z * math.sqrt((gained + lost + 1) / total - middle**2) / math.sqrt(total)
+    return Estimate((gained - lost) / count, max(-1.0, middle - spread), min(1.0, middle + spread))
+
+
+def paired_ratio(top: Flags, bottom: Flags) -> Estimate:
+    """The ratio of two rates on the same trials. The interval is the delta method's."""
+    above, below = int(top.sum()), int(bottom.sum())
+    if not above or not below:
+        return Estimate(above / below if below else math.nan, 0.0, math.inf)
+    spread = math.exp(Z * math.sqrt((top != bottom).sum() / (above * below)))
+    return Estimate(above / below, above / below / spread, above / below * spread)
+
+
+def effort_per_success(efforts: Array, successes: Flags) -> Estimate:
+    """All effort, the failed trials' too, for each success. The interval is the delta method's."""
+    if not successes.any():
+        return Estimate(math.inf, math.inf, math.inf)
+    value = float(efforts.sum() / successes.sum())
+    if value == 0:
+        return Estimate(0.0, 0.0, 0.0)
+    error = float(np.linalg.norm(efforts - value * successes) / efforts.sum())
+    return Estimate(value, value * math.exp(-Z * error), value * math.exp(Z * error))
+
+
+def sign_test(wins: int, losses: int) -> float:
+    """The exact two-sided p of so uneven a split. On discordant pairs this is McNemar's test."""
+    count = wins + losses
+    k = np.arange(min(wins, losses))
+    log_terms = np.concatenate([[0.0], np.cumsum(np.log((count - k) / (k + 1)))])
+    return min(1.0, 2 * float(np.exp(log_terms - count * math.log(2)).sum()))

@@ -1,0 +1,130 @@
+"""A race repeated over a grid of one or two parameters, here or on any executor."""
+
+import math
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from ..computation import drain
+from ..limits import MAX_RESULT_BYTES, InputError, check_memory
+from .comparison import Comparison, compare
+from .metrics import METRICS
+from .race import Race
+from .tasks import Task, completed
+from .variation import varied
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    values: tuple[Any, ...]
+    race: Race
+    comparison: Comparison
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    grid: dict[str, list[Any]]
+    cells: list[Cell]  # those that are done, in the grid's order
+    confirmed: dict[str, Cell] = field(default_factory=dict)  # each metric's best, on a fresh seed
+
+    @property
+    def progress(self) -> float:
+        return len(self.cells) / math.prod(map(len, self.grid.values()))
+
+    def best(self, metric: str) -> Cell | None:
+        """The challenger's best cell, which is partly luck: `confirmed` has the fair figure."""
+        measure = METRICS[metric]
+        values = {cell: measure.estimate(cell.comparison).value for cell in self.cells}
+        finite = [cell for cell in self.cells if math.isfinite(values[cell])]
+        pick = max if measure.higher_is_better else min
+        return pick(finite, key=values.__getitem__, default=None)
+
+
+class _Results:
+    """Finished tasks, and the comparisons they allow. Cells on one problem share a reference."""
+
+    def __init__(self, threshold: float | None) -> None:
+        self._threshold = threshold
+        self.done: dict[Task, Any] = {}
+        self._references: dict[Task, float] = {}
+        self._compared: dict[Race, tuple[float, Comparison]] = {}
+
+    def add(self, task: Task, result: Any) -> None:
+        self.done[task] = result
+        problem = Task.of(task.race)[0]
+        cost = result if task.contender is None else float(result.costs.min())
+        self._references[problem] = min(cost, self._references.get(problem, math.inf))
+
+    def cell(self, values: tuple[Any, ...], race: Race, tasks: list[Task]) -> Cell | None:
+        if not all(task in self.done for task in tasks):
+            return None
+        reference = self._references[tasks[0]]
+        if race not in self._compared or self._compared[race][0] != reference:
+            first, second = self.done[tasks[1]], self.done[tasks[2]]
+            self._compared[race] = (
+                reference,
+                compare(first, second, self._threshold, reference=reference),
+            )
+        return Cell(values, race, self._compared[race][1])
+
+
+def studying(
+    race: Race,
+    grid: Mapping[str, Sequence[Any]],
+    executor: Executor | None = None,
+    threshold: float | None = None,
+    memory_limit: int = MAX_RESULT_BYTES,
+) -> Generator[Callable[[], Study] | None, None, Study]:
+    """Yields, whenever a task ends, a function that gives the study so far."""
+    if not grid or not all(np.ndim(values) == 1 and len(values) for values in grid.values()):
+        raise InputError("A study needs at least one parameter, each with a list of values.")
+    axes = {parameter: list(values) for parameter, values in grid.items()}
+    plan = []
+    for values in product(*axes.values()):
+        cell_race = race
+        for parameter, value in zip(axes, values, strict=True):
+            cell_race = varied(cell_race, parameter, value)
+        plan.append((values, cell_race, Task.of(cell_race)))
+    tasks = list(dict.fromkeys(task for *_, needed in plan for task in needed))
+    check_memory(sum(task.race.run_bytes for task in tasks if task.contender), memory_limit)
+    results = _Results(threshold)
+
+    def so_far() -> Study:
+        return Study(axes, [cell for entry in plan if (cell := results.cell(*entry))])
+
+    def work(tasks: list[Task]) -> Iterator[Callable[[], Study] | None]:
+        for finished in completed([task for task in tasks if task not in results.done], executor):
+            if finished:
+                results.add(*finished)
+            yield so_far if finished else None
+
+    yield from work(tasks)
+    found, again = so_far(), {}
+    for metric in METRICS:
+        if best := found.best(metric):
+            fresh = replace(best.race, seed=race.seed + 1)
+            again[metric] = best.values, fresh, Task.of(fresh)
+    yield from work(list(dict.fromkeys(task for *_, needed in again.values() for task in needed)))
+    confirmed = {metric: cell for metric, entry in again.items() if (cell := results.cell(*entry))}
+    return replace(so_far(), confirmed=confirmed)
+
+
+def study(
+    race: Race,
+    grid: Mapping[str, Sequence[Any]],
+    executor: Executor | None = None,
+    threshold: float | None = None,
+) -> Study:
+    """Run a race at every point of a grid, then each metric's best cell again on a fresh seed.
+
+    The grid's keys are among `tunables(race)`. Results do not depend on the executor.
+
+    >>> found = study(Race(trials=50, max_iter=50), {"search.radius": [0.05, 0.1]})
+    >>> [cell.values for cell in found.cells]
+    [(0.05,), (0.1,)]
+    """
+    return drain(studying(race, grid, executor, threshold))

@@ -1,0 +1,54 @@
+"""Tensors with known factors. A recipe is a small value that builds the same one anywhere."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..arrays import Array
+from ..model import Model
+from ..options import Options
+from ..randomness import Purpose, generator
+
+NOISE_HELP = "The norm of the noise, as a share of the noiseless tensor's."
+
+
+@dataclass(frozen=True)
+class Recipe(Options, ABC):
+    if TYPE_CHECKING:
+
+        @property
+        def shape(self) -> tuple[int, int, int]: ...
+
+    @abstractmethod
+    def factors(self) -> list[Array]:
+        """The true factors."""
+
+    def tensor(self) -> Array:
+        a, b, c = self.factors()
+        tensor: Array = (a[:, None] * b) @ c.T
+        if noise := getattr(self, "noise", 0):
+            errors = generator(getattr(self, "seed", 0), Purpose.DATA, 1).standard_normal(
+                tensor.shape
+            )
+            errors *= noise * np.linalg.norm(tensor) / np.linalg.norm(errors)
+            tensor += errors
+        return tensor
+
+    def truth(self) -> Model:
+        return Model.of(self.factors())
+
+
+@dataclass(frozen=True, eq=False)
+class Given:
+    """An array in a recipe's place. It is known by its identity, so it is never hashed."""
+
+    values: Array
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.values.shape
+
+    def tensor(self) -> Array:
+        return self.values

@@ -1,0 +1,128 @@
+"""The checks that turn callers' input into numbers and arrays, or name what is wrong with it."""
+
+import math
+from collections.abc import Iterable, Sequence
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .arrays import Array, Indices
+from .limits import LARGEST, SMALLEST, InputError, check_entries, check_memory, shape_text
+
+
+def whole_number(name: str, value: object, low: float, high: float = math.inf) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise InputError(f"{name} must be a whole number, not {value!r}.")
+    number(name, value, low, high)
+    return int(value)
+
+
+def number(name: str, value: object, low: float, high: float = math.inf) -> float:
+    if not isinstance(value, Real) or not math.isfinite(value):
+        raise InputError(f"{name} must be a finite number, not {value!r}.")
+    if not low <= float(value) <= high:
+        bounds = f"at least {low:g}" if high == math.inf else f"between {low:g} and {high:g}"
+        raise InputError(f"{name} must be {bounds}, not {value}.")
+    return float(value)
+
+
+def choice(name: str, value: object, choices: tuple[object, ...]) -> None:
+    if value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+
+
+def as_real(name: str, values: ArrayLike) -> NDArray[Any]:
+    """An array of real numbers, not yet copied or converted. Masked entries become NaN."""
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise InputError(f"{name} is not a regular array: its rows differ in length.") from error
+    if array.dtype.kind == "c":
+        raise InputError(f"{name} has complex values; only real ones can be fitted.")
+    if array.dtype.kind not in "biuf":
+        kind = "text" if array.dtype.kind in "SUT" else f"values of type {array.dtype}"
+        raise InputError(f"{name} holds {kind}, not numbers.")
+    if isinstance(values, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(values), np.nan, array)
+    return array
+
+
+def as_tensor(values: ArrayLike) -> tuple[Array, float]:
+    """A three-way float64 tensor and its sum of squares, which is NaN if entries are missing."""
+    array = as_real("The tensor", values)
+    if array.ndim != 3:
+        found = "is a matrix" if array.ndim == 2 else f"has {array.ndim}"
+        raise InputError(f"The tensor must have three axes, and this array {found}.")
+    if array.size == 0:
+        raise InputError(f"The tensor has an empty axis: its shape is {shape_text(array.shape)}.")
+    check_entries(array.shape)
+    tensor = np.asarray(array, dtype=np.float64)
+    flat = tensor.ravel(order="K")
+    with np.errstate(all="ignore"):
+        norm2 = float(flat @ flat)
+    if not SMALLEST**2 * flat.size < norm2 < LARGEST**2:
+        _check_range(tensor, largest=float(max(np.fmax.reduce(flat), -np.fmin.reduce(flat))))
+    return tensor, norm2
+
+
+def _check_range(tensor: Array, largest: float) -> None:
+    if math.isnan(largest):
+        raise InputError("Every entry of the tensor is missing (NaN).")
+    if math.isinf(largest):
+        where = tuple(int(i) for i in np.unravel_index(np.isinf(tensor).argmax(), tensor.shape))
+        raise InputError(f"The tensor has an infinite value (Inf) at {where}, counting from 0.")
+    if largest == 0:
+        raise InputError("The tensor is all zeros, so there is nothing to fit.")
+    if not SMALLEST <= largest <= LARGEST:
+        raise InputError(
+            f"The largest entry, {largest:.3g}, is outside {SMALLEST:g} to {LARGEST:g}, so its "
+            "square cannot be held. Change the data's unit."
+        )
+
+
+def as_factors(name: str, factors: Iterable[ArrayLike], shape: Sequence[int]) -> list[Array]:
+    """Three finite factors as (trials, n, rank). Plain matrices count as one trial.
+
+    A model that unpacks as `weights, (A, B, C)` will do too; its weights go into A.
+    """
+    if not isinstance(factors, Iterable):
+        raise InputError(f"{name} must be three factors (A, B, C), not {factors!r}.")
+    given: list[Any] = list(factors)
+    if len(given) == 2 and isinstance(given[1], list | tuple):
+        first, *others = as_factors(name, given[1], shape)
+        weights = as_real(name, np.ones(first.shape[2]) if given[0] is None else given[0])
+        if weights.shape != first.shape[2:]:
+            raise InputError(f"{name} needs one weight for each component.")
+        given = [first * weights, *others]
+    arrays = [np.asarray(as_real(name, factor), dtype=np.float64) for factor in given]
+    stacks = [array[None] if array.ndim == 2 else array for array in arrays]
+    found = [stack.shape for stack in stacks]
+    if not (
+        len(found) == 3
+        and stacks[0].ndim == 3
+        and stacks[0].size
+        and found == [(found[0][0], length, found[0][2]) for length in shape]
+    ):
+        raise InputError(
+            f"{name} must be three factors with {shape[0]}, {shape[1]} and {shape[2]} rows and "
+            f"equally many columns and trials; got shapes {[array.shape for array in arrays]}."
+        )
+    if not all(np.isfinite(stack).all() for stack in stacks):
+        raise InputError(f"{name} contains NaN or Inf.")
+    return stacks
+
+
+def as_trials(trials: int | Sequence[int] | Indices) -> Indices:
+    """Trial numbers, from a count or from the numbers themselves."""
+    if np.ndim(trials) == 0:
+        count = whole_number("trials", trials, 1)
+        check_memory(64 * count)
+        return np.arange(count)
+    numbers = np.asarray(trials)
+    if numbers.ndim != 1 or not numbers.size or numbers.dtype.kind not in "iu" or numbers.min() < 0:
+        raise InputError("trials must be a count, or a list of trial numbers from 0 up.")
+    if len(np.unique(numbers)) < len(numbers):
+        raise InputError("trials names a trial twice.")
+    return numbers.astype(np.intp)
