@@ -11,8 +11,10 @@ def tensor(shape, rank, noise=0.05, order="C", offset=0.0, missing=0.0, nonnegat
     if shape == (2, 3, 3):
         return np.asarray(mc.paper_tensor(), order=order)
     rng = np.random.default_rng(12345)
-    a, b, c = (rng.standard_normal((length, rank)) + offset for length in shape)
-    values = (abs(a)[:, None] * abs(b)) @ abs(c).T if nonnegative else (a[:, None] * b) @ c.T
+    factors = [rng.standard_normal((length, rank)) + offset for length in shape]
+    values = mc.Model(
+        np.ones(rank), tuple(map(abs, factors) if nonnegative else factors)
+    ).to_tensor()
     if noise:
         errors = rng.standard_normal(shape)
         values += errors * (noise * np.linalg.norm(values) / np.linalg.norm(errors))
@@ -33,6 +35,11 @@ def best_time(function, repeats=5, budget=2.0):
     while len(times) < 2 or (len(times) < repeats and sum(times) < budget):
         times.append(timed(function)[0])
     return min(times)
+
+
+def median_run(functions):
+    """The seconds and the result of the run whose time is the median."""
+    return sorted(map(timed, functions), key=lambda run: run[0])[len(functions) // 2]
 
 
 def table(title, *header):

@@ -15,6 +15,8 @@ def memory():
         ("300³, rank 10, 20 trials", {"shape": (300,) * 3}, 10, {"trials": 20}),
         ("300³, 15% missing, 2 trials", {"shape": (300,) * 3, "missing": 0.15}, 10, {"trials": 2}),
         ("30³, rank 5, 10,000 trials", {"shape": (30,) * 3}, 5, {"trials": 10_000}),
+        ("70⁴, rank 10, 20 trials", {"shape": (70,) * 4}, 10, {"trials": 20}),
+        ("12⁵, 15% missing, 200 trials", {"shape": (12,) * 5, "missing": 0.15}, 5, {"trials": 200}),
         (
             "2×3×3, 10,000 trials, budget 500",
             {"shape": (2, 3, 3)},

@@ -22,5 +22,8 @@ def main():
     ]
     race(
         "Other shapes, in microseconds for a sweep of one trial",
-        [({"shape": s, "rank": r, "order": order}, trials, 40, 1) for s, r, trials, order in cases],
+        [
+            ({"shape": s, "rank": r, "order": order}, trials, 40, "1×")
+            for s, r, trials, order in cases
+        ],
     )

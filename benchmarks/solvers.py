@@ -13,7 +13,7 @@ import tensorly as tl
 from tensorly.decomposition import non_negative_parafac_hals, parafac
 
 import mals_core as mc
-from benchmarks.common import best_time, figure, row, table, tensor, timed
+from benchmarks.common import best_time, figure, median_run, row, table, tensor
 from mals_app.files import read
 from mals_core import drain
 from mals_core.limits import shape_text
@@ -46,7 +46,7 @@ def against_tensorly():
         "Ratio",
         "Target",
     )
-    table("20 starts to the same error, 40×50×30 at rank 5", *header)
+    table("20 starts to the same error, 40×50×30 at rank 5: medians of three runs", *header)
     holed = tensor((40, 50, 30), 5, missing=0.15)
     positive = tensor((40, 50, 30), 5, nonnegative=True)
     masked = partial(parafac, np.nan_to_num(holed), mask=~np.isnan(holed) * 1.0)
@@ -56,19 +56,17 @@ def against_tensorly():
     ):
         settings = {"trials": 20, "max_iter": 200, "tol": 1e-8, "nonnegative": values is positive}
         run = partial(mc.fit, values, 5, **settings)
-        ours, runs = best_time(run), run()
-        theirs = partial(theirs, rank=5, n_iter_max=200, init="random", tol=1e-8)
-        seconds, models = zip(
-            *(timed(partial(theirs, random_state=s)) for s in range(20)), strict=True
-        )
+        fit = partial(theirs, rank=5, n_iter_max=200, init="random", tol=1e-8)
+        ours, runs = median_run([run] * 3)
+        seconds, models = median_run([lambda fit=fit: [fit(random_state=s) for s in range(20)]] * 3)
         costs = [np.nansum((values - tl.cp_to_tensor(model)) ** 2) for model in models]
         errors = ", ".join(f"{np.sqrt(np.median(c) / runs.norm2):.7f}" for c in (runs.costs, costs))
         row(
             name,
             figure(ours),
-            figure(sum(seconds)),
+            figure(seconds),
             errors,
-            f"**{figure(sum(seconds) / ours)}×**",
+            f"**{figure(seconds / ours)}×**",
             "10×",
         )
 
@@ -87,21 +85,15 @@ def methods(name, values):
 
 
 def decomposition():
-    header = (
-        "Ours, ten starts (s)",
-        "pyttb, one start (s)",
-        "Error, ours and pyttb's best",
-        "Ratio",
-        "Target",
-    )
-    table("`decompose` on 200×200×200 at rank 10, against the median of 5 starts", *header)
-    values = tensor((200, 200, 200), 10, offset=1.5)
-    ours, model = best_time(lambda: mc.decompose(values, 10)), mc.decompose(values, 10)
-    run = partial(pyttb.cp_als, pyttb.tensor(values), 10, stoptol=1e-8, printitn=0)
-    seconds, results = zip(*(timed(run) for _ in range(5)), strict=True)
-    errors = f"{np.sqrt(1 - model.explained):.9f}, {min(1 - r[2]['fit'] for r in results):.9f}"
-    theirs = np.median(seconds)
-    row(figure(ours), figure(theirs), errors, f"**{figure(theirs / ours)}×**", "30×")
+    header = "Ours, ten starts (s)", "pyttb, one start (s)", "Error, ours and theirs", "Ratio"
+    table("`decompose` on 200³ at rank 10: each side's median of five seeds", "Factors", *header)
+    for name, offset in ("collinear (cosines near 0.7)", 1.5), ("independent", 0):
+        values = tensor((200, 200, 200), 10, offset=offset)
+        ours, model = median_run([partial(mc.decompose, values, 10, seed=s) for s in range(5)])
+        run = partial(pyttb.cp_als, pyttb.tensor(values), 10, stoptol=1e-8, printitn=0)
+        theirs, (*_, report) = median_run([run] * 5)
+        errors = f"{np.sqrt(1 - model.explained):.7f}, {1 - report['fit']:.7f}"
+        row(name, figure(ours), figure(theirs), errors, f"**{figure(theirs / ours)}×**")
 
 
 def page_work(name, values):

@@ -10,12 +10,17 @@ from benchmarks.common import best_time, figure, row, table, tensor
 from mals_core.limits import shape_text
 
 # Shape, rank, trials, sweeps, and the target over the fastest peer.
-TARGETS = [
-    ((2, 3, 3), 3, 1000, 200, 100),
-    ((20, 20, 20), 5, 100, 100, 30),
-    ((5, 201, 61), 3, 50, 100, 20),
-    ((100, 100, 100), 10, 20, 30, 12),
-    ((200, 200, 200), 20, 1, 30, 4),
+CASES = [
+    ((2, 3, 3), 3, 1000, 200, "100×"),
+    ((20, 20, 20), 5, 100, 100, ""),
+    ((5, 201, 61), 3, 50, 100, ""),
+    ((100, 100, 100), 10, 20, 30, ""),
+    ((200, 200, 200), 20, 1, 30, ""),
+]
+MORE_WAYS = [
+    ((13, 4, 12, 8), 3, 200, 100, "5×"),
+    ((40, 40, 40, 40), 5, 20, 20, "5×"),
+    ((12, 12, 12, 12, 12), 5, 20, 30, "5×"),
 ]
 
 
@@ -42,7 +47,7 @@ def race(title, cases):
         times = [ours[-1], *(seconds / sweeps for seconds in peer.values())]
         micros = [figure(1e6 * t) if np.isfinite(t) else "fails" for t in times]
         ratio = f"**{figure(min(times[1:]) / ours[-1])}×**"
-        row(shape_text(data["shape"]) + kind, data["rank"], trials, *micros, ratio, f"{target}×")
+        row(shape_text(data["shape"]) + kind, data["rank"], trials, *micros, ratio, target)
     return ours
 
 
@@ -50,8 +55,9 @@ def main():
     cases = [
         ({"shape": shape, "rank": rank, "noise": noise}, *rest)
         for noise in (0.05, 0)
-        for shape, rank, *rest in TARGETS[noise == 0 :]
+        for shape, rank, *rest in CASES[noise == 0 :]
     ]
+    cases += [({"shape": shape, "rank": rank}, *rest) for shape, rank, *rest in MORE_WAYS]
     ours = race("Microseconds for a sweep of one trial", cases)
 
     square = np.ones((2000, 2000))
@@ -59,6 +65,6 @@ def main():
     table(
         "Share of the matrix-product rate", "Tensor", "A sweep's GFLOP/s", "2000² product", "Share"
     )
-    for (shape, rank, *_), seconds in zip(TARGETS[3:], ours[3:5], strict=True):
+    for (shape, rank, *_), seconds in zip(CASES[3:], ours[3:5], strict=True):
         rate = 1.5 * 2 * np.prod(shape) * rank / seconds / 1e9
         row(shape_text(shape), figure(rate), figure(peak), f"{rate / peak:.0%}")

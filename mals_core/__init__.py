@@ -1,4 +1,4 @@
-"""CP (PARAFAC) decomposition of three-way tensors, many trials at once, in numpy alone."""
+"""CP (PARAFAC) decomposition of tensors of 3 to 6 ways, many trials at once, in numpy alone."""
 
 from .arrays import Array, Flags, Indices
 from .computation import Computation, drain

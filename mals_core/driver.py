@@ -4,23 +4,30 @@ A run has four phases: starts, rounds of search, the method's steps, and true fi
 each, chunks of the unfinished trials take turns, so memory is bounded and all trials advance.
 """
 
+import inspect
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, ParamSpec
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import methods
-from .arrays import Array, Flags, Indices
+from .arrays import Flags, Indices
 from .computation import Computation, drain
 from .fitting.batch import EXACT, Batch
+from .fitting.constraints import admitted, constrained_modes
 from .fitting.problem import Problem
-from .fitting.starts import STARTS, starts_of
+from .fitting.settings import Settings
+from .fitting.starts import starts_of
+from .kernels.points import Point
 from .limits import MAX_RANK, InputError, check_memory
 from .methods import Method
 from .methods.search import Search
 from .runs import Runs, Stop, Timing
-from .validation import as_factors, as_trials, choice, number, whole_number
+from .validation import as_factors, as_trials, whole_number
+
+P = ParamSpec("P")
 
 LONGEST_TURN = 16
 # With its default buffer, numpy copies broadcast operands to lengthen the loops over trials.
@@ -49,41 +56,54 @@ class Fit:
         method: str | Method = "als",
         search: Search | None = None,
         trials: int | Sequence[int] | Indices | None = None,
-        seed: int = 0,
-        max_iter: int = 500,
-        tol: float = 1e-10,
-        start: str = "normal",
-        init: Iterable[ArrayLike] | None = None,
-        nonnegative: bool = False,
+        init: Any = None,
+        **settings: Any,
     ) -> None:
+        """Fit a CP model to 3 to 6 ways, from many starts at once. NaN marks a missing entry.
+
+        method       a name in `METHODS`, "mals", or a method's options, such as `LM(damping=10)`
+        search       rounds of the MALS search before the method
+        trials       a count or the trials' numbers; trial i depends on `seed` and i alone
+        init         a model to start from, or factors, each (trials, n, rank); not modified
+        seed         0 by default
+        max_iter     the budget of iterations, counted rounds included; 500 by default
+        tol          stop when an iteration gains under this share of the cost; 0 never stops early
+        start        a kind in `STARTS`
+        nonnegative  no loading below 0: True, or True or False for each mode
+        unimodal     one peak in each loading: likewise
+
+        >>> from mals_core import paper_tensor
+        >>> runs = fit(paper_tensor(), 3, method="mals", trials=100)
+        >>> weights, (A, B, C) = runs.best
+        >>> runs.costs.shape, A.shape
+        ((100,), (2, 3))
+        """
         began = time.thread_time()
         self.rank = whole_number("The rank", rank, 1, MAX_RANK)
-        self.max_iter = whole_number("max_iter", max_iter, 0)
-        self.tol = number("tol", tol, 0)
-        seed = whole_number("seed", seed, 0)
-        choice("start", start, tuple(STARTS))
+        chosen = Settings(**settings)
+        self.max_iter, self.tol, seed = int(chosen.max_iter), chosen.tol, int(chosen.seed)
         if not isinstance(search, Search | None):
             raise InputError(f"search must be a Search or None, not {search!r}.")
         self.method, self.search = methods.resolve(method, search)
-        self.problem = (
-            tensor.fork() if isinstance(tensor, Problem) else Problem(tensor, nonnegative)
-        )
-        if self.problem.nonnegative and not self.method.honours_nonnegative:
-            raise InputError(f"{self.method.label} cannot keep factors non-negative; ALS can.")
+        self.problem = tensor.fork() if isinstance(tensor, Problem) else Problem(tensor)
+        self.constraints = chosen.by_mode(self.problem.ways)
+        self.method.check(self.constraints)
 
         given = None if init is None else self._checked_init(init)
         numbers = as_trials((len(given[0]) if given else 1) if trials is None else trials)
         count = len(numbers)
         if given and len(given[0]) not in (1, count):
             raise InputError(f"init holds {len(given[0])} starts, but trials asks for {count}.")
-        check_memory(result_bytes(self.problem.shape, rank, count, max_iter))
+        check_memory(result_bytes(self.problem.shape, rank, count, self.max_iter))
         check_memory(8 * self.problem.trial_entries(rank))
 
         self._given = given and [np.broadcast_to(f, (count, *f.shape[1:])) for f in given]
-        self._shared_start = all((f == f[0]).all() for f in given) if given else start == "svd"
-        self._starts = starts_of(self.problem, self.rank, start, seed)
+        self._shared_start = (
+            all((f == f[0]).all() for f in given) if given else chosen.start == "svd"
+        )
+        self._starts = starts_of(self.problem, self.constraints, self.rank, chosen.start, seed)
         factors = [np.empty((count, self.rank, length)) for length in self.problem.shape]
-        self._all = Batch(self.problem, seed, numbers, factors, np.empty(count))
+        self._all = Batch(self.problem, self.constraints, seed, numbers, factors, np.empty(count))
         self._advancing: tuple[Indices, Batch] | None = None
         self._log = np.empty((self.max_iter + 1, count))
         self._filled = 0
@@ -119,7 +139,7 @@ class Fit:
 
     def runs(self) -> Runs:
         """The result so far."""
-        reached, unit = self.reached, self.problem.unit
+        reached, data_cost = self.reached, self.problem.data_cost
         if reached < 0:
             raise RuntimeError("No result yet: advance steps() until `reached` is at least 0.")
         if self._advancing:
@@ -127,34 +147,32 @@ class Fit:
         for row in range(max(self._filled, int(self._iterations.min())) + 1, reached + 1):
             np.copyto(self._log[row], self._log[row - 1], where=self._iterations < row)
         self._filled = reached
-        a, b, c = (factor.swapaxes(1, 2) * unit for factor in self._all.point)
         return Runs(
             label=methods.label(self.method, self.search),
             trials=self._all.trials,
-            costs=self._all.cost * unit**6,
-            factors=(a, b, c),
+            costs=data_cost(self._all.cost.copy()),
+            factors=self.problem.data_factors(self._all.point),
             history=self._log[: reached + 1].T,
             iterations=self._iterations.copy(),
             rounds=self._rounds.copy(),
             stop=_STOPS[self._stop],
-            start_costs=self._start_costs * unit**6,
-            searched_costs=self._searched_costs * unit**6,
+            start_costs=data_cost(self._start_costs.copy()),
+            searched_costs=data_cost(self._searched_costs.copy()),
             timing=Timing(*self._seconds),
-            norm2=self.problem.norm2 * unit**6,
+            norm2=data_cost(self.problem.norm2),
             tiny_tensor=self.problem.tiny_tensor,
             free_rounds=bool(self.search and self.search.free),
             shared_start=self._shared_start,
+            constrained=constrained_modes(self.constraints),
         )
 
-    def _checked_init(self, init: Iterable[ArrayLike]) -> list[Array]:
+    def _checked_init(self, init: Any) -> Point:
         factors = as_factors("init", init, self.problem.shape)
         if factors[0].shape[2] != self.rank:
             raise InputError(
                 f"init has {factors[0].shape[2]} columns, but the rank is {self.rank}."
             )
-        if self.problem.nonnegative:
-            factors = [np.abs(factor) for factor in factors]
-        return [factor.swapaxes(1, 2) / self.problem.unit for factor in factors]
+        return admitted(self.constraints, self.problem.own_point(factors))
 
     def _begin(self) -> Iterator[None]:
         for rows in self._chunks(np.arange(len(self._stop))):
@@ -164,7 +182,7 @@ class Fit:
                 cost = self.problem.cost(point)
             if not (cost < 1e280).all():
                 raise InputError("The start is too large for these data: its cost overflows.")
-            batch = Batch(self.problem, self._all.seed, trials, point, cost)
+            batch = Batch(self.problem, self.constraints, self._all.seed, trials, point, cost)
             self._start_costs[rows] = cost
             self.method.choose_start(batch, self._starts)
             batch.memory.update(recounted=batch.cost, doubt=np.zeros(len(rows)))
@@ -183,9 +201,8 @@ class Fit:
                 search.round(batch, number)
                 batch.recount(*last)
                 self._rounds[rows] += 1
-                self._iterations[rows] += not search.free
                 self._searched_costs[rows] = batch.cost
-                self._record(rows, batch)
+                self._record(rows, batch, advance=not search.free)
                 return search.has_ended(batch)
 
             yield from self._take_turns(round_, search.round_limit(self.max_iter))
@@ -200,12 +217,11 @@ class Fit:
             gain = self.method.step(batch, number)
             if (undone := batch.recount(*last)) is not None:
                 gain[undone] = 0
-            self._iterations[rows] += 1
-            leaving = self._record(rows, batch) >= self.max_iter
+            leaving = self._record(rows, batch, advance=1) >= self.max_iter
             if self.tol:
                 stalled, is_exact = gain < self.tol * batch.cost, batch.cost < exact
                 leaving |= stalled | is_exact
-            if leaving.any():
+            if np.count_nonzero(leaving):
                 self._stop[rows[leaving]] = _CODES[Stop.BUDGET]
                 if self.tol:
                     self._stop[rows[stalled]] = _CODES[Stop.STALLED]
@@ -217,7 +233,8 @@ class Fit:
     def _finish(self) -> Iterator[None]:
         if self.max_iter:  # no data decide these rows, so they would keep their random start
             for mode, empty in self.problem.empty_slices.items():
-                self._all.point[mode][..., empty] = 0
+                factor, weights = self._all.point[mode], np.where(empty, 1e-30, 1.0)
+                factor[...] = self.constraints[mode].project(np.where(empty, 0, factor), weights)
         for rows in self._chunks(np.arange(len(self._stop))):
             batch = self._all.subset(rows)
             batch.cost = self._all.cost[rows] = self.problem.true_cost(batch.point)
@@ -242,7 +259,7 @@ class Fit:
                     with np.errstate():  # restores the buffer size
                         np.setbufsize(SHORT_BUFFER)
                         leaving = advance(rows, batch, count)
-                    if leaving.any():
+                    if np.count_nonzero(leaving):
                         self._all.store(rows, batch)
                         going[rows[leaving]] = False
                         rows, batch = rows[~leaving], batch.subset(np.flatnonzero(~leaving))
@@ -257,9 +274,9 @@ class Fit:
     def _chunks(self, rows: Indices) -> list[Indices]:
         return np.array_split(rows, -(-len(rows) // self.problem.batch_size(self.rank)))
 
-    def _record(self, rows: Indices, batch: Batch) -> Indices:
-        iterations = self._iterations[rows]
-        self._log[iterations, rows] = batch.cost * self.problem.unit**6
+    def _record(self, rows: Indices, batch: Batch, advance: int = 0) -> Indices:
+        iterations = self._iterations[rows] = self._iterations.take(rows) + advance
+        self._log.ravel()[iterations * len(self._stop) + rows] = self.problem.data_cost(batch.cost)
         return iterations
 
 
@@ -268,39 +285,15 @@ def result_bytes(shape: Sequence[int], rank: int, trials: int, max_iter: int) ->
     return 8 * trials * (int(max_iter) + 32 + 2 * int(rank) * sum(shape))
 
 
-def fit(
-    tensor: ArrayLike,
-    rank: int,
-    *,
-    method: str | Method = "als",
-    search: Search | None = None,
-    trials: int | Sequence[int] | Indices | None = None,
-    seed: int = 0,
-    max_iter: int = 500,
-    tol: float = 1e-10,
-    start: str = "normal",
-    init: Iterable[ArrayLike] | None = None,
-    nonnegative: bool = False,
-) -> Runs:
-    """Fit a CP model from many starts at once. NaN marks a missing entry.
+def _to_the_end(kind: Callable[P, Fit]) -> Callable[P, Runs]:
+    """So that `fit` has the arguments of `Fit`, for type checkers and for `help` too."""
 
-    method       a name in `METHODS`, "mals", or a method's options, such as `LM(damping=10)`
-    search       rounds of the MALS search before the method
-    trials       a count or the trials' numbers; trial i depends on `seed` and i alone
-    max_iter     the budget of iterations, counted rounds included
-    tol          stop when an iteration gains under this share of the cost; 0 never stops early
-    start        a kind in `STARTS`
-    init         starts (A, B, C) instead, each (trials, n, rank); they are not modified
-    nonnegative  keep all factors at 0 or above
+    def fit(*arguments: P.args, **keywords: P.kwargs) -> Runs:
+        return drain(kind(*arguments, **keywords).steps())
 
-    >>> from mals_core import paper_tensor
-    >>> runs = fit(paper_tensor(), 3, method="mals", trials=100)
-    >>> weights, (A, B, C) = runs.best
-    >>> runs.costs.shape, A.shape
-    ((100,), (2, 3))
-    """
-    run = Fit(
-        tensor, rank, method=method, search=search, trials=trials, seed=seed, max_iter=max_iter,
-        tol=tol, start=start, init=init, nonnegative=nonnegative,
-    )  # fmt: skip
-    return drain(run.steps())
+    fit.__doc__, fit.__qualname__ = Fit.__init__.__doc__, "fit"
+    vars(fit)["__signature__"] = inspect.signature(kind).replace(return_annotation=Runs)
+    return fit
+
+
+fit = _to_the_end(Fit)

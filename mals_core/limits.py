@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 MAX_ENTRIES = 64_000_000
 MAX_RANK = 100
+WAYS = range(3, 7)
 MAX_UPLOAD_BYTES = 512 * 2**20
 MAX_RESULT_BYTES = 4 * 2**30
 MAX_VISITOR_BYTES = 2**30  # the results of one run in the app, where a server is shared

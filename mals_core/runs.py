@@ -35,7 +35,7 @@ class Runs:
     label: str
     trials: Indices  # the trials' numbers
     costs: Array  # the final ‖X − model‖², in the data's units
-    factors: tuple[Array, Array, Array]  # each (trials, n, rank)
+    factors: tuple[Array, ...]  # for each mode, (trials, n, rank)
     history: Array  # (trials, iterations + 1) from the start on; a finished trial keeps its cost
     iterations: Indices  # counted rounds included
     rounds: Indices
@@ -47,6 +47,7 @@ class Runs:
     tiny_tensor: Array | None  # X if it is tiny, so that the paper's can be recognised
     free_rounds: bool
     shared_start: bool
+    constrained: tuple[int, ...]  # the modes that have a constraint
 
     def __repr__(self) -> str:
         return (
@@ -77,6 +78,20 @@ class Runs:
         return 1 - self.costs / self.norm2
 
     @property
+    def explained_by_search(self) -> float:
+        """The median trial's explained variance where its search ended."""
+        return 1 - float(np.median(self.searched_costs)) / self.norm2
+
+    @property
+    def median_rounds(self) -> float:
+        return float(np.median(self.rounds))
+
+    @property
+    def stop_shares(self) -> dict[str, float]:
+        reasons, counts = np.unique(self.stop, return_counts=True)
+        return dict(zip(reasons.tolist(), (counts / len(self.stop)).tolist(), strict=True))
+
+    @property
     def counted_rounds(self) -> Indices:
         return self.rounds * (not self.free_rounds)
 
@@ -85,7 +100,7 @@ class Runs:
         return self.model(int(self.costs.argmin()))
 
     def model(self, row: int) -> Model:
-        return Model.of(factor[row] for factor in self.factors)
+        return Model.of((factor[row] for factor in self.factors), self.constrained)
 
     def costs_at(self, iteration: int | Indices) -> Array:
         return self.history.T[np.minimum(iteration, self.reached)].T  # an iteration is contiguous

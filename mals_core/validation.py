@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .arrays import Array, Indices
-from .limits import LARGEST, SMALLEST, InputError, check_entries, check_memory, shape_text
+from .limits import LARGEST, SMALLEST, WAYS, InputError, check_entries, check_memory, shape_text
 
 
 def whole_number(name: str, value: object, low: float, high: float = math.inf) -> int:
@@ -35,6 +35,10 @@ def choice(name: str, value: object, choices: tuple[object, ...]) -> None:
 
 def as_real(name: str, values: ArrayLike) -> NDArray[Any]:
     """An array of real numbers, not yet copied or converted. Masked entries become NaN."""
+    if hasattr(values, "double") and not hasattr(values, "__array__"):  # pyttb's, sparse ones too
+        theirs: Any = values
+        check_entries(theirs.shape)
+        values = theirs.double()
     try:
         array = np.asarray(values)
     except ValueError as error:
@@ -50,11 +54,13 @@ def as_real(name: str, values: ArrayLike) -> NDArray[Any]:
 
 
 def as_tensor(values: ArrayLike) -> tuple[Array, float]:
-    """A three-way float64 tensor and its sum of squares, which is NaN if entries are missing."""
+    """A float64 tensor and its sum of squares, which is NaN if entries are missing."""
     array = as_real("The tensor", values)
-    if array.ndim != 3:
+    if array.ndim not in WAYS:
         found = "is a matrix" if array.ndim == 2 else f"has {array.ndim}"
-        raise InputError(f"The tensor must have three axes, and this array {found}.")
+        raise InputError(
+            f"The tensor must have {WAYS[0]} to {WAYS[-1]} axes, and this array {found}."
+        )
     if array.size == 0:
         raise InputError(f"The tensor has an empty axis: its shape is {shape_text(array.shape)}.")
     check_entries(array.shape)
@@ -82,32 +88,34 @@ def _check_range(tensor: Array, largest: float) -> None:
         )
 
 
-def as_factors(name: str, factors: Iterable[ArrayLike], shape: Sequence[int]) -> list[Array]:
-    """Three finite factors as (trials, n, rank). Plain matrices count as one trial.
+def as_factors(name: str, factors: Any, shape: Sequence[int] | None = None) -> list[Array]:
+    """A finite factor for each mode, as (trials, n, rank). Plain matrices count as one trial.
 
-    A model that unpacks as `weights, (A, B, C)` will do too; its weights go into A.
+    A model will do too, ours, TensorLy's or pyttb's. Its weights go into the first factor.
     """
+    if hasattr(factors, "factor_matrices"):
+        factors = factors.weights, factors.factor_matrices
     if not isinstance(factors, Iterable):
-        raise InputError(f"{name} must be three factors (A, B, C), not {factors!r}.")
+        raise InputError(f"{name} must be a factor for each mode, not {factors!r}.")
     given: list[Any] = list(factors)
     if len(given) == 2 and isinstance(given[1], list | tuple):
-        first, *others = as_factors(name, given[1], shape)
+        first, *rest = as_factors(name, given[1], shape)
         weights = as_real(name, np.ones(first.shape[2]) if given[0] is None else given[0])
         if weights.shape != first.shape[2:]:
             raise InputError(f"{name} needs one weight for each component.")
-        given = [first * weights, *others]
+        given = [first * weights, *rest]
     arrays = [np.asarray(as_real(name, factor), dtype=np.float64) for factor in given]
     stacks = [array[None] if array.ndim == 2 else array for array in arrays]
-    found = [stack.shape for stack in stacks]
     if not (
-        len(found) == 3
-        and stacks[0].ndim == 3
-        and stacks[0].size
-        and found == [(found[0][0], length, found[0][2]) for length in shape]
+        len(stacks) in WAYS
+        and all(stack.ndim == 3 and stack.size for stack in stacks)
+        and len({stack.shape[::2] for stack in stacks}) == 1
+        and (shape is None or [stack.shape[1] for stack in stacks] == list(shape))
     ):
+        rows = f"{', '.join(map(str, shape))} rows and " if shape else ""
         raise InputError(
-            f"{name} must be three factors with {shape[0]}, {shape[1]} and {shape[2]} rows and "
-            f"equally many columns and trials; got shapes {[array.shape for array in arrays]}."
+            f"{name} must be a factor for each mode, with {rows}equally many columns and trials; "
+            f"got shapes {[array.shape for array in arrays]}."
         )
     if not all(np.isfinite(stack).all() for stack in stacks):
         raise InputError(f"{name} contains NaN or Inf.")

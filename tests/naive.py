@@ -1,31 +1,87 @@
 """One trial at a time, as a textbook would write it: the reference for the batched code."""
 
+from functools import reduce
 from itertools import product
 
 import numpy as np
+from scipy.linalg import khatri_rao
+from scipy.optimize import isotonic_regression
 
 
 def full(factors):
-    return np.einsum("ir,jr,kr->ijk", *factors)
+    modes = "ijklmn"[: len(factors)]
+    return np.einsum(f"{','.join(mode + 'r' for mode in modes)}->{modes}", *factors)
 
 
 def cost(tensor, factors):
     return np.nansum((tensor - full(factors)) ** 2)
 
 
+def systems(tensor, factors, mode):
+    """For each row of a factor, its design matrix and its observed values."""
+    rest = [factor for m, factor in enumerate(factors) if m != mode]
+    design = reduce(khatri_rao, rest)
+    for values in np.moveaxis(tensor, mode, 0).reshape(tensor.shape[mode], -1):
+        yield design[~np.isnan(values)], values[~np.isnan(values)]
+
+
 def sweep(tensor, factors):
-    factors = [factor.copy() for factor in factors]
-    for mode in range(3):
-        first, second = (factors[m] for m in range(3) if m != mode)
-        design = (first[:, None] * second).reshape(-1, first.shape[1])
-        for row, values in enumerate(np.moveaxis(tensor, mode, 0).reshape(tensor.shape[mode], -1)):
-            seen = ~np.isnan(values)
-            factors[mode][row] = np.linalg.lstsq(design[seen], values[seen])[0]
+    factors = list(factors)
+    for mode in range(tensor.ndim):
+        factors[mode] = np.array([np.linalg.lstsq(*s)[0] for s in systems(tensor, factors, mode)])
     return factors
+
+
+def unimodal(values, weights, floor=-np.inf):
+    """The best of all splits into a rising and a falling part."""
+
+    def part(rows, increasing):
+        if not len(values[rows]):
+            return []
+        return isotonic_regression(values[rows], weights=weights[rows], increasing=increasing).x
+
+    splits = (
+        np.maximum(np.concatenate([part(slice(k), True), part(slice(k, None), False)]), floor)
+        for k in range(len(values) + 1)
+    )
+    return min(splits, key=lambda fitted: weights @ (fitted - values) ** 2)
+
+
+def is_unimodal(columns):
+    """Along axis -2."""
+    change = np.diff(columns, axis=-2)
+    slack = 1e-12 * np.abs(columns).max()
+    return not (np.maximum.accumulate(change < -slack, axis=-2) & (change > slack)).any()
+
+
+def hals_update(tensor, factors, mode, project, passes):
+    """One factor, a column at a time."""
+    factor, rows = factors[mode].copy(), list(systems(tensor, factors, mode))
+    for r in [*range(factor.shape[1])] * passes:
+        weights = np.array([design[:, r] @ design[:, r] for design, _ in rows])
+        pull = [d[:, r] @ (x - d @ row) for (d, x), row in zip(rows, factor, strict=True)]
+        factor[:, r] = project(factor[:, r] + pull / weights, weights)
+    return factor
+
+
+def gradient(tensor, factors, mode):
+    rows = zip(systems(tensor, factors, mode), factors[mode], strict=True)
+    return np.array([2 * design.T @ (design @ row - values) for (design, values), row in rows])
 
 
 def along(point, direction, t):
     return [p + t * d for p, d in zip(point, direction, strict=True)]
+
+
+def line_polynomial(tensor, point, direction):
+    errors = [-tensor] + [0] * tensor.ndim
+    for powers in product((0, 1), repeat=tensor.ndim):
+        factors = [(point, direction)[power][mode] for mode, power in enumerate(powers)]
+        errors[sum(powers)] = errors[sum(powers)] + full(factors)
+    seen, coefficients = ~np.isnan(tensor), np.zeros(2 * tensor.ndim + 1)
+    for (p, first), (q, second) in product(enumerate(errors), repeat=2):
+        coefficients[p + q] += first[seen] @ second[seen]
+    return np.polynomial.Polynomial(coefficients)
 
 
 def search_round(tensor, point, probes, toward=True):
@@ -33,14 +89,11 @@ def search_round(tensor, point, probes, toward=True):
     weight = cost(tensor, first) / (cost(tensor, first) + cost(tensor, second))
     candidates = [
         [s * weight * a + z * (1 - weight) * b for a, b in zip(first, second, strict=True)]
-        for s, z in product((1, -1), repeat=2)
+        for z, s in product((1, -1), repeat=2)  # with an even number of ways, Y and −Y tie
     ]
     target = min(candidates, key=lambda p: cost(tensor, p))
     direction = along(target, best, -1) if toward else target
-    reach = np.linalg.norm(best[0]) / np.linalg.norm(direction[0])
-    nodes = reach * np.linspace(-1, 1, 7)
-    costs = [cost(tensor, along(best, direction, t)) for t in nodes]
-    roots = np.polynomial.Polynomial.fit(nodes, costs, 6).deriv().roots()
+    roots = line_polynomial(tensor, best, direction).deriv().roots()
     ends = [along(best, direction, t) for t in roots[np.isreal(roots)].real]
     return min(ends, key=lambda p: cost(tensor, p))
 

@@ -1,9 +1,11 @@
 """What a step works on."""
 
+from .constraints import CONSTRAINTS, Constraints
 from .line import Line, line_search
 from .problem import Problem
+from .settings import Settings
 from .starts import STARTS
 
 __all__ = [
-    "STARTS", "Line", "Problem", "line_search",
+    "CONSTRAINTS", "STARTS", "Constraints", "Line", "Problem", "Settings", "line_search",
 ]  # fmt: skip

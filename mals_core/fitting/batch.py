@@ -6,61 +6,76 @@ import numpy as np
 
 from ..arrays import Array, Flags, Indices
 from ..kernels.points import Point, arrange, chosen, is_interleaved
+from .constraints import ByMode
 from .problem import Problem
 
-EXACT = 1e-26
-RECOUNT_FALL = 1e-5
+EXACT = 1e-26  # of ‖X‖²: an exact fit
+RISE, RISE_FLOOR = 1e-9, 1e-20  # of the cost and of ‖X‖²: together, more than rounding explains
+LONG_FALL = 1e-5  # of the last true cost: subtraction has then used up five of its digits
+SOON = 30  # times the cost at which a recount is due
 
 
 @dataclass(eq=False)
 class Batch:
     problem: Problem
+    constraints: ByMode
     seed: int
     trials: Indices  # the trials' numbers, on which their random draws depend
     point: Point
     cost: Array
     memory: dict[str, Array] = field(default_factory=dict)  # trial axis first; 0 until it is set
 
-    def offer(self, point: Point, cost: Array) -> Flags:
+    def offer(self, point: Point, cost: Array, doubt: Array | None = None) -> Flags:
         """Move the trials for which `point` is cheaper, and say which did."""
         better = cost < self.cost
         self.point = chosen(better, point, self.point)
         self.cost = np.where(better, cost, self.cost)
+        if doubt is not None:
+            self.memory["doubt"] += better * doubt
         return better
 
     def recount(self, last_point: Point, last_cost: Array) -> Flags | None:
         """Keep the costs true after a move that only subtracted its gains.
 
-        A cost is taken from the residual after a long fall, at the claim of an exact fit, and when
-        rounding errors have added up. If it proves to have risen, as it can at the limit of what
-        the normal equations resolve, the move is undone: the result says for which trials. An
-        exact fit keeps its cost, since its gains are only noise.
+        A cost that is due is taken from the residual. If it proves to have risen, as it can at the
+        limit of what the normal equations resolve, the move is undone: the result says for which
+        trials.
         """
-        norm2, recounted, doubt = self.problem.norm2, self.memory["recounted"], self.memory["doubt"]
-        # The doubt may reach 5e-10·f + 5e-21·‖X‖²: half of what counts as a rise.
-        due_below = np.maximum(RECOUNT_FALL * recounted, 2e9 * doubt - 1e-11 * norm2)
-        stale = self.cost < np.maximum(due_below, EXACT * norm2)
-        if not stale.any():
+        rows = self._due()
+        if rows is None:
             return None
-        if is_interleaved(self.point[0]):  # the call is the price, so take those that are soon due
-            stale |= self.cost < 30 * due_below
-        exact = recounted < EXACT * norm2
-        self.cost = np.where(exact, recounted, self.cost)
-        rows = (stale & (~exact | (doubt > 5e-21 * norm2))).nonzero()[0]
-        if not rows.size:
-            return None
+        recounted = self.memory["recounted"]
         self.cost[rows] = recounted[rows] = self.problem.true_cost(self.point, rows)
-        doubt[rows] = 0
-        risen = self.cost > (1 + 1e-9) * last_cost + 1e-20 * norm2
+        self.memory["doubt"][rows] = 0
+        risen = self.cost > (1 + RISE) * last_cost + RISE_FLOOR * self.problem.norm2
         self.point = chosen(risen, last_point, self.point)
         self.cost[risen] = recounted[risen] = last_cost[risen]
         return risen
+
+    def _due(self) -> Indices | None:
+        """The trials after a long fall, with too much doubt, or that claim an exact fit.
+
+        Doubt is the rounding error since the last recount, and may reach half of a rise.
+        """
+        norm2, recounted, doubt = self.problem.norm2, self.memory["recounted"], self.memory["doubt"]
+        harmless = RISE_FLOOR / 2 * norm2
+        due_below = np.maximum(LONG_FALL * recounted, (doubt - harmless) * (2 / RISE))
+        due = self.cost < np.maximum(due_below, EXACT * norm2)
+        if not np.count_nonzero(due):
+            return None
+        if is_interleaved(self.point[0]):  # the call is the price, so take those that are soon due
+            due |= self.cost < SOON * due_below
+        exact = recounted < EXACT * norm2
+        self.cost = np.where(exact, recounted, self.cost)  # an exact fit's gains are only noise
+        rows = (due & (~exact | (doubt > harmless))).nonzero()[0]
+        return rows if rows.size else None
 
     def subset(self, rows: Indices) -> "Batch":
         """A copy of some trials, laid out in memory as suits their number."""
         interleaved = self.problem.interleaves(len(rows), self.point[0].shape[1])
         return Batch(
             self.problem,
+            self.constraints,
             self.seed,
             self.trials[rows],
             [arrange(factor[rows], interleaved) for factor in self.point],

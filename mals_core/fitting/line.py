@@ -1,12 +1,13 @@
 """The exact line search.
 
-Along P + tD the model is a cubic in t, so the cost is a polynomial of degree 6. Its minimum over
-all real t is at a root of the derivative, a quintic.
+Along P + tD a model of N ways has degree N in t, so the cost is a polynomial of degree 2N. Its
+minimum over all real t is at a root of the derivative: with three ways, a quintic.
 """
 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,8 @@ from ..kernels.polynomials import derivative, evaluate, multiply
 from ..kernels.roots import real_roots
 from ..limits import InputError
 from ..validation import as_factors
+from .constraints import ByMode, projected
+from .constraints.base import FREE
 from .problem import EPSILON, Problem
 
 
@@ -31,6 +34,7 @@ class Line:
     step: float  # t*
     cost: float  # at t*, true even where the polynomial has lost its digits
     feasible: tuple[float, float]  # the steps that keep non-negative factors so
+    is_projected: bool  # whether the point at t* is then projected, which `cost` includes
 
     @property
     def is_minimum(self) -> list[bool]:
@@ -41,6 +45,7 @@ class Line:
 class Minimum(NamedTuple):
     point: Point
     cost: Array
+    doubt: Array
     step: Array
     roots: Array
 
@@ -48,13 +53,22 @@ class Minimum(NamedTuple):
 class Lines:
     """The cost along one line for each trial of a batch."""
 
-    def __init__(self, problem: Problem, point: Point, direction: Point, coefficients: Array):
+    def __init__(
+        self,
+        problem: Problem,
+        point: Point,
+        direction: Point,
+        coefficients: Array,
+        constraints: ByMode = (),
+    ) -> None:
         self.problem, self.point, self.direction = problem, point, direction
-        self.coefficients = coefficients
-        a, b, c = (
+        self.coefficients, self.constraints = coefficients, constraints or [FREE] * problem.ways
+        self._bounded = [m for m, rule in enumerate(self.constraints) if rule.floor > -math.inf]
+        self._is_projected = not all(rule.is_box for rule in self.constraints)
+        norms = (
             [component_norms(p), component_norms(d)] for p, d in zip(point, direction, strict=True)
         )
-        self._magnitude = np.einsum("ptr->pt", np.array(multiply(multiply(a, b), c)))
+        self._magnitude = np.einsum("ptr->pt", np.array(reduce(multiply, norms)))
 
     @classmethod
     def through(
@@ -63,6 +77,7 @@ class Lines:
         point: Point,
         direction: Point,
         cost: Array,
+        constraints: ByMode = (),
         mixtures: Array | None = None,
     ) -> "Lines":
         """From a point whose cost is known. `mixtures` spares the pass over the tensor."""
@@ -70,23 +85,24 @@ class Lines:
             coefficients = problem.true_line(point, direction)
         else:
             if mixtures is None:
-                mixtures = problem.data.with_mixtures([point, direction])
+                mixtures = problem.data.with_mixtures(problem.folding.fold_line(point, direction))
             coefficients = _from_grams(point, direction, mixtures)
         coefficients[0] = cost
-        return cls(problem, point, direction, coefficients)
+        return cls(problem, point, direction, coefficients, constraints)
 
-    def at(self, step: Array) -> tuple[Point, Array]:
-        """The points at one step each, and their costs."""
-        point = moved(self.point, self.direction, step)
-        if self.problem.nonnegative:  # an end of the feasible interval is zero only to rounding
-            point = [np.maximum(factor, 0) for factor in point]
-        costs = evaluate(self.coefficients, step)
-        return point, self.problem.verified(point, costs, self._error(step))
+    def at(self, step: Array) -> tuple[Point, Array, Array]:
+        """The points at one step each, their costs, and the rounding error that those took on."""
+        # A box needs this too: an end of the feasible interval is on it only to rounding.
+        point = projected(self.constraints, moved(self.point, self.direction, step))
+        if self._is_projected:
+            return point, self.problem.cost(point), np.zeros_like(step)
+        costs, error = evaluate(self.coefficients, step), self._error(step)
+        return point, self.problem.verified(point, costs, error), error
 
     def minimum(self) -> Minimum:
         roots = real_roots(derivative(self.coefficients))
         steps = np.vstack([np.zeros(roots.shape[1]), roots])
-        if self.problem.nonnegative:
+        if self._bounded:
             steps = np.clip(steps, *self.feasible())
         change = self.coefficients.copy()
         change[0] = 0
@@ -98,7 +114,8 @@ class Lines:
         return Minimum(*self.at(step), step, roots)
 
     def feasible(self) -> tuple[Array, Array]:
-        point, direction = join(self.point), join(self.direction)
+        point = join(self.point[mode] - self.constraints[mode].floor for mode in self._bounded)
+        direction = join(self.direction[mode] for mode in self._bounded)
         with np.errstate(all="ignore"):
             zero_at = -point / direction
         return (
@@ -108,14 +125,15 @@ class Lines:
 
     def first(self, minimum: Minimum) -> Line:
         """The first trial's line, in the data's units."""
-        unit, roots = self.problem.unit**6, minimum.roots[:, 0]
-        low, high = self.feasible() if self.problem.nonnegative else ([-math.inf], [math.inf])
+        roots = minimum.roots[:, 0]
+        low, high = self.feasible() if self._bounded else ([-math.inf], [math.inf])
         return Line(
-            Polynomial(self.coefficients[:, 0] * unit, symbol="t"),
+            Polynomial(self.problem.data_cost(self.coefficients[:, 0]), symbol="t"),
             np.sort(roots[np.isfinite(roots)]),
             float(minimum.step[0]),
-            float(minimum.cost[0] * unit),
+            self.problem.data_cost(float(minimum.cost[0])),
             (float(low[0]), float(high[0])),
+            self._is_projected,
         )
 
     def _error(self, step: Array) -> Array:
@@ -138,9 +156,9 @@ def _from_grams(point: Point, direction: Point, mixtures: Array) -> Array:
     for p, d in zip(point, direction, strict=True):
         mixed = cross(p, d)
         quadratics.append([cross(p, p), mixed + mixed.swapaxes(1, 2), cross(d, d)])
-    products = multiply(multiply(quadratics[0], quadratics[1]), quadratics[2])
+    products = reduce(multiply, quadratics)
     coefficients: Array = np.sum(products, axis=(2, 3))
-    for powers in np.ndindex(2, 2, 2):
+    for powers in np.ndindex(mixtures.shape[1:]):
         coefficients[sum(powers)] -= 2 * mixtures[:, *powers]
     return coefficients
 
@@ -148,10 +166,10 @@ def _from_grams(point: Point, direction: Point, mixtures: Array) -> Array:
 def line_search(
     tensor: ArrayLike, point: Iterable[ArrayLike], direction: Iterable[ArrayLike]
 ) -> Line:
-    """The cost along `point + t·direction`, each three (n, rank) matrices, and its minimum."""
+    """The cost along `point + t·direction`, each an (n, rank) matrix a mode, and its minimum."""
     problem = Problem(tensor)
     origin, heading = (
-        [factor.swapaxes(1, 2) / problem.unit for factor in as_factors(name, given, problem.shape)]
+        problem.own_point(as_factors(name, given, problem.shape))
         for name, given in (("The point", point), ("The direction", direction))
     )
     if len(origin[0]) != 1 or origin[0].shape != heading[0].shape:
@@ -165,7 +183,7 @@ def line_search(
     minimum = lines.minimum()
     line = lines.first(minimum._replace(cost=problem.true_cost(minimum.point)))
     with np.errstate(all="ignore"):
-        coefficients = np.ldexp(line.polynomial.coef, -exponent * np.arange(7))
+        coefficients = np.ldexp(line.polynomial.coef, -exponent * np.arange(2 * problem.ways + 1))
     if not np.isfinite(coefficients).all():
         raise InputError("The direction is so long that the polynomial overflows. Shorten it.")
     polynomial = Polynomial(coefficients, symbol="t")

@@ -2,51 +2,57 @@
 
 import copy
 import math
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, reduce
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array, Flags, Indices
 from ..kernels import residual
-from ..kernels.contraction import Contraction, storage_order
-from ..kernels.points import OTHER_MODES, Point, cross, diagonal, dot, take
+from ..kernels.contraction import Contraction
+from ..kernels.folding import best_folding
+from ..kernels.latest import Latest
+from ..kernels.points import Point, cross, diagonal, dot, others, take
 from ..kernels.solve import gram_times
 from ..validation import as_tensor
 
+Scalable = TypeVar("Scalable", float, Array)
 EPSILON = float(np.finfo(np.float64).eps)
 
 
 class Problem:
     """Holds at most one copy of the tensor, and its mask.
 
-    Data far from 1 are scaled by a power of 8, which is exact: factors here are the caller's
-    divided by `unit`, and costs by `unit`⁶.
+    Data far from 1 are scaled by a power of 2, which is exact. Points and costs here are in
+    those units; the `data_` methods give the caller's, and `own_point` takes them.
     """
 
-    def __init__(self, tensor: ArrayLike, nonnegative: bool = False) -> None:
+    def __init__(self, tensor: ArrayLike) -> None:
         values, norm2 = as_tensor(tensor)
-        self.shape, self.nonnegative = values.shape, nonnegative
-        self.order = storage_order(values)
-        stored = values.transpose(self.order)
+        self.shape, self.ways = values.shape, values.ndim
+        self._others = [others(range(self.ways), mode) for mode in range(self.ways)]
+        self.folding = best_folding(self.shape, values.flags.f_contiguous)
+        stored = values.transpose(self.folding.order)
         self._observed: Array | None = None
         self.empty_slices: dict[int, Flags] = {}  # by mode: those with no entry at all
         if math.isnan(norm2):
             stored = stored.copy(order="C")
             missing = np.isnan(stored)
             np.putmask(stored, missing, 0.0)
-            self.empty_slices = {
-                mode: np.logical_and.reduce(missing, OTHER_MODES[axis])
-                for axis, mode in enumerate(self.order)
-            }
-            self._observed = (~missing).astype(np.float64)
+            for axis, mode in enumerate(self.folding.order):
+                if (empty := missing.all(axis=tuple(self._others[axis]))).any():
+                    self.empty_slices[mode] = np.asarray(empty)
+            self._observed = (~missing).astype(np.float64).reshape(self.folding.shape)
             norm2 = float(np.vdot(stored, stored))
-        self.unit = 1.0 if 1e-24 < norm2 < 1e24 else 2.0 ** round(math.log2(norm2) / 6)
-        if self.unit != 1:
-            stored = np.divide(stored, self.unit**3, order="C")
-        self.norm2 = norm2 / self.unit**6
-        self._make_caches(np.ascontiguousarray(stored))
+        self.is_scaled = not 1e-24 < norm2 < 1e24
+        self._factor_unit = 2.0 ** round(math.log2(norm2) / (2 * self.ways) * self.is_scaled)
+        self._value_unit: float = self._factor_unit**self.ways
+        if self.is_scaled:
+            stored = np.divide(stored, self._value_unit, order="C")
+        self.norm2 = norm2 / self._value_unit**2
+        self._make_caches(np.ascontiguousarray(stored).reshape(self.folding.shape))
 
     def fork(self) -> "Problem":
         """The same tensor with caches of its own, so that runs can alternate undisturbed."""
@@ -55,28 +61,46 @@ class Problem:
         return twin
 
     def _make_caches(self, stored: Array) -> None:
-        self.data = Contraction(stored, self.order)
-        self.mask = None if self._observed is None else Contraction(self._observed, self.order)
-        self._grams, self._pairs = _Latest(lambda f: cross(f, f)), _Latest(_pair_products)
+        self.data = Contraction(stored, self.folding)
+        self.mask = None if self._observed is None else Contraction(self._observed, self.folding)
+        self._grams, self._pairs = Latest(), Latest()
+
+    def data_cost(self, cost: Scalable) -> Scalable:
+        return cost * self._value_unit**2 if self.is_scaled else cost
+
+    def data_values(self, values: Array) -> Array:
+        return values * self._value_unit
+
+    def data_factors(self, point: Point) -> tuple[Array, ...]:
+        """Copies, each (trials, n, rank)."""
+        return tuple(factor.swapaxes(1, 2) * self._factor_unit for factor in point)
+
+    def own_point(self, factors: Sequence[Array]) -> Point:
+        return [factor.swapaxes(1, 2) / self._factor_unit for factor in factors]
 
     @property
     def tensor(self) -> Array:
         """The scaled tensor in the caller's axis order, with zeros where entries are missing."""
-        return self.data.stored.transpose(np.argsort(self.order))
+        order = self.folding.order
+        return self.data.stored.reshape([self.shape[mode] for mode in order]).transpose(
+            np.argsort(order)
+        )
 
     @property
     def tiny_tensor(self) -> Array | None:
-        return self.tensor.copy() if self.data.stored.size <= 64 and self.unit == 1 else None
+        return self.tensor.copy() if self.data.stored.size <= 64 and not self.is_scaled else None
 
     def grams(self, point: Point) -> list[Array]:
-        return [self._grams(mode, factor) for mode, factor in enumerate(point)]
+        return [self._gram(mode, factor) for mode, factor in enumerate(point)]
+
+    def _gram(self, mode: int, factor: Array) -> Array:
+        return self._grams.of(mode, cross, factor, factor)
 
     def normal_matrix(self, point: Point, mode: int) -> Array:
         """The Gram matrix of a mode's least squares: one for each row if entries are missing."""
         if self.mask is None:
-            first, second = OTHER_MODES[mode]
-            return self._grams(first, point[first]) * self._grams(second, point[second])
-        pairs = [self._pairs(m, factor) for m, factor in enumerate(point)]
+            return reduce(np.multiply, [self._gram(m, point[m]) for m in self._others[mode]])
+        pairs = [self._pairs.of(m, _pair_products, factor) for m, factor in enumerate(point)]
         return self.mask.with_others(pairs, mode)[:, _pair_indices(point[0].shape[1])[2]]
 
     def normal_equations(self, point: Point, mode: int) -> tuple[Array, Array]:
@@ -93,45 +117,52 @@ class Problem:
         """‖X‖² − 2⟨X, M⟩ + ‖M‖², or the true cost where that has lost too many digits."""
         if inner is None:
             inner = dot(self.data.with_others(point, 0), point[0])
-        a, b, c = self.grams(point)
-        products = a * b
-        model = dot(products, c) if self.mask is None else self.model_norm2(point)
-        mass = np.einsum("tr,tr->t", diagonal(products), diagonal(c))
+        *grams, last = self.grams(point)
+        products = reduce(np.multiply, grams)
+        model = dot(products, last) if self.mask is None else self.model_norm2(point)
+        mass = np.einsum("tr,tr->t", diagonal(products), diagonal(last))
         return self.verified(
             point, self.norm2 - 2 * inner + model, 8 * EPSILON * (self.norm2 + mass)
         )
 
     def verified(self, point: Point, costs: Array, error: Array) -> Array:
-        """The costs, with true ones in place of those whose rounding error could show."""
+        """The costs, with true ones in place of those whose rounding error could show.
+
+        Their `error` becomes zero.
+        """
         doubtful = np.flatnonzero(error > 1e-10 * costs + 1e-22 * self.norm2)
         if doubtful.size:
-            costs[doubtful] = self.true_cost(point, doubtful)
+            costs[doubtful], error[doubtful] = self.true_cost(point, doubtful), 0
         return costs
 
     def true_cost(self, point: Point, rows: Indices | None = None) -> Array:
         if rows is not None and len(rows) < len(point[0]):
             point = [take(factor, rows) for factor in point]
-        return residual.true_costs(self.data.stored, self._observed, self._as_stored(point))
+        return residual.true_costs(self.data.stored, self._observed, self.folding.fold(point))
 
     def true_line(self, point: Point, direction: Point) -> Array:
-        return residual.line_coefficients(
-            self.data.stored, self._observed, self._as_stored(point), self._as_stored(direction)
-        )
+        line = self.folding.fold_line(point, direction)
+        return residual.line_coefficients(self.data.stored, self._observed, line)
 
     def gauss_newton(self, point: Point, direction: Point) -> Point:
         """JᵀJ·direction, which for complete data needs only Gram matrices."""
         if self._observed is not None:
-            product = residual.masked_gauss_newton(
-                self._observed, self._as_stored(point), self._as_stored(direction)
+            folding, line = self.folding, self.folding.fold_line(point, direction)
+            by_axis = residual.masked_gauss_newton(
+                self._observed, *([polynomial[power] for polynomial in line] for power in (0, 1))
             )
-            return [product[self.order.index(mode)] for mode in range(3)]
-        grams = self.grams(point)
-        mixed = [cross(p, d) for p, d in zip(point, direction, strict=True)]
-        return [
-            gram_times(grams[p] * grams[q], direction[mode])
-            + gram_times(mixed[p] * grams[q] + grams[p] * mixed[q], point[mode])
-            for mode, (p, q) in enumerate(OTHER_MODES)
-        ]
+            return [
+                folding.for_mode(by_axis[folding.axis_of[mode]], point, mode)
+                for mode in range(self.ways)
+            ]
+        pairs = list(zip(self.grams(point), map(cross, point, direction), strict=True))
+        product = []
+        for mode in range(self.ways):
+            (gram, change), *rest = others(pairs, mode)
+            for other, its_change in rest:  # the product rule
+                gram, change = gram * other, change * other + gram * its_change
+            product.append(gram_times(gram, direction[mode]) + gram_times(change, point[mode]))
+        return product
 
     def interleaves(self, trials: int, rank: int) -> bool:
         """Whether a batch is faster with the trial as its fastest axis."""
@@ -139,30 +170,14 @@ class Problem:
 
     def trial_entries(self, rank: int) -> int:
         """Roughly the work space of one trial, beside the contractions' buffers."""
-        return 16 * rank * (sum(self.shape) * (1 if self.mask is None else 1 + rank // 4) + rank)
+        rows = max(sum(self.shape), sum(self.folding.shape) // 2)
+        return 16 * rank * (rows * (1 if self.mask is None else 1 + rank // 4) + rank)
 
     def batch_size(self, rank: int) -> int:
         """Enough trials to fill matrix products and long loops, few enough to stay in cache."""
         columns = rank if self.mask is None else rank * (rank + 3) // 2
         by_partial = 2**22 // (columns * self.data.partial_entries)
         return max(1, min(2048, by_partial, 2**22 // self.trial_entries(rank)))
-
-    def _as_stored(self, point: Point) -> Point:
-        return [point[mode] for mode in self.order]
-
-
-class _Latest:
-    """A function of a factor, remembered for the latest factor of each mode."""
-
-    def __init__(self, function: Callable[[Array], Array]) -> None:
-        self._function = function
-        self._known: list[tuple[Array, Array] | None] = [None] * 3
-
-    def __call__(self, mode: int, factor: Array) -> Array:
-        known = self._known[mode]
-        if known is None or known[0] is not factor:
-            known = self._known[mode] = factor, self._function(factor)
-        return known[1]
 
 
 @cache

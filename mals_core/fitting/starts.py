@@ -11,6 +11,7 @@ from ..kernels.points import TINY, Point, arrange, per_trial, split
 from ..kernels.subspaces import leading_vectors, unfold
 from ..limits import InputError
 from ..randomness import Purpose, draw
+from .constraints import ByMode, admitted
 from .problem import Problem
 
 STARTS = {
@@ -24,10 +25,10 @@ STARTS = {
 Starts: TypeAlias = Callable[[Indices, int], Point]
 
 
-def starts_of(problem: Problem, rank: int, kind: str, seed: int) -> Starts:
-    if kind == "unscaled" and (problem.unit != 1 or problem.norm2 < 1e-12):
+def starts_of(problem: Problem, constraints: ByMode, rank: int, kind: str, seed: int) -> Starts:
+    if kind == "unscaled" and (problem.is_scaled or problem.norm2 < 1e-12):
         raise InputError("These data are too far from 1 for the unscaled start. Use another.")
-    random = partial(_random_points, problem, rank, kind, seed)
+    random = partial(_random_points, problem, constraints, rank, kind, seed)
     if kind != "svd":
         return random
     shared: list[Array] = []
@@ -36,14 +37,20 @@ def starts_of(problem: Problem, rank: int, kind: str, seed: int) -> Starts:
         if number:
             return random(trials, number)
         if not shared:
-            shared.extend(_svd_point(problem, random(np.zeros(1, dtype=np.intp), 0)))
+            shared.extend(_svd_point(problem, constraints, random(np.zeros(1, dtype=np.intp), 0)))
         return [np.repeat(factor, len(trials), axis=0) for factor in shared]
 
     return repeated
 
 
 def _random_points(
-    problem: Problem, rank: int, kind: str, seed: int, trials: Indices, number: int
+    problem: Problem,
+    constraints: ByMode,
+    rank: int,
+    kind: str,
+    seed: int,
+    trials: Indices,
+    number: int,
 ) -> Point:
     numbers = draw(
         seed, Purpose.START, number, trials, rank * sum(problem.shape), kind == "uniform"
@@ -53,12 +60,11 @@ def _random_points(
         arrange(f, interleaved)
         for f in split(numbers.reshape(len(trials), rank, -1), problem.shape)
     ]
-    if kind == "unscaled":
-        return [np.abs(f) for f in point] if problem.nonnegative else point
-    return _at_data_norm(problem, point)
+    allowed = admitted(constraints, point)
+    return allowed if kind == "unscaled" else _at_data_norm(problem, allowed)
 
 
-def _svd_point(problem: Problem, filler: Point) -> Point:
+def _svd_point(problem: Problem, constraints: ByMode, filler: Point) -> Point:
     """A mode that is shorter than the rank keeps random components beyond its length."""
     point = [factor / np.linalg.norm(factor, axis=2, keepdims=True) for factor in filler]
     for mode, factor in enumerate(point):
@@ -66,12 +72,10 @@ def _svd_point(problem: Problem, filler: Point) -> Point:
         # A sign is LAPACK's choice; fix it, so that the start is the same everywhere.
         largest = np.take_along_axis(vectors, np.abs(vectors).argmax(axis=1)[:, None], axis=1)
         factor[0, : len(vectors)] = vectors * np.sign(largest)
-    return _at_data_norm(problem, point)
+    return _at_data_norm(problem, admitted(constraints, point))
 
 
 def _at_data_norm(problem: Problem, point: Point) -> Point:
-    if problem.nonnegative:
-        point = [np.abs(factor) for factor in point]
     norm2 = problem.model_norm2(point)
-    scale = (problem.norm2 / np.where(norm2 > TINY, norm2, problem.norm2)) ** (1 / 6)
+    scale = (problem.norm2 / np.where(norm2 > TINY, norm2, problem.norm2)) ** (0.5 / problem.ways)
     return [factor * per_trial(scale) for factor in point]

@@ -1,10 +1,10 @@
-"""Contracting the tensor with two factors of every trial (MTTKRP), the bulk of all work.
+"""Contracting the tensor with all but one factor of every trial (MTTKRP), the bulk of all work.
 
-The components of all trials are stacked, and meet the tensor in one matrix product. That
-*partial* contraction with one factor serves the updates of both other factors. Near a cube the
-mode that is contracted rotates, and a sweep makes 1.5 passes over the tensor. On a lopsided
-shape a short mode's partial would be nearly as large as the tensor, so only the longest mode is
-contracted, and that mode itself is updated through a Khatri-Rao product: 2 cheaper passes.
+The tensor is folded to three axes. The components of all trials are stacked, and meet the tensor
+in one matrix product. That *partial* contraction with one axis serves the updates of both others.
+Near a cube the axis that is contracted rotates, and a sweep makes 1.5 passes over the tensor. On a
+lopsided shape a short axis's partial would be nearly as large as the tensor, so only the longest is
+contracted, and that axis itself is updated through a Khatri-Rao product: 2 cheaper passes.
 """
 
 import math
@@ -13,48 +13,63 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..arrays import Array
-from .points import OTHER_MODES, Point, is_interleaved, khatri_rao
+from .folding import Folding
+from .latest import Latest
+from .points import Point, is_interleaved, khatri_rao, others
 
 BUFFER_ENTRIES = 2**23
 SMALL_ENTRIES = 2**21
-
-
-def rotates(shape: Sequence[int]) -> bool:
-    """Whether 1.5 passes beat 2, when an entry of a partial costs about 45 multiply-adds."""
-    return sum(1 + 45 / length for length in shape) / 2 < 2 + 75 / max(shape)
-
-
-def storage_order(tensor: Array) -> tuple[int, ...]:
-    """The modes from slowest to fastest in memory: as they are, if that serves."""
-    order = (2, 1, 0) if tensor.flags.f_contiguous else (0, 1, 2)
-    if rotates(tensor.shape) or tensor.shape[order[2]] == max(tensor.shape):
-        return order
-    return tuple(sorted(order, key=lambda mode: tensor.shape[mode]))
+WORTH_A_COPY = 4  # passes along the middle axis, each of which is half as slow again without one
 
 
 class Contraction:
-    """A C-ordered tensor whose axes are the modes in `order`, with its latest partial."""
+    """A C-ordered tensor in the shape of its folding, with its latest partial."""
 
-    def __init__(self, stored: Array, order: tuple[int, ...]) -> None:
-        self.stored, self.order = stored, order
-        self._rotates = rotates(stored.shape)
-        self.partial_entries = stored.size // (min if self._rotates else max)(stored.shape)
+    def __init__(self, stored: Array, folding: Folding) -> None:
+        self.stored, self.folding = stored, folding
+        self.partial_entries = stored.size // (min if folding.rotates else max)(stored.shape)
         self._block = max(1, BUFFER_ENTRIES // self.partial_entries)
-        self._planes = [[stored.shape[axis] for axis in others] for others in OTHER_MODES]
+        self._planes = [others(stored.shape, axis) for axis in range(3)]
+        ways, axis_of = len(folding.order), folding.axis_of
+        self._updated_before = {
+            axis_of[mode]: axis_of[(mode - 1) % ways]
+            for mode in range(ways)
+            if axis_of[mode] != axis_of[(mode - 1) % ways]
+        }
+        self._products, self._for_groups = Latest(), Latest()
         self._unfoldings: dict[int, Array] = {}
-        self._buffer = np.empty(0)
+        self._buffer, self._middle_passes = np.empty(0), 0
         self._held_factor: Array | None = None
         self._held_axis, self._held_interleaved = 0, False
 
     def with_others(self, point: Point, mode: int) -> Array:
-        """The tensor contracted with the two factors other than `mode`."""
-        factors = [point[m] for m in self.order]
-        trials, rank, length = point[mode].shape
-        target, interleaved = self.order.index(mode), any(map(is_interleaved, point))
+        """The tensor contracted with every factor but that of `mode`."""
+        folding, interleaved = self.folding, any(map(is_interleaved, point))
+        target = folding.axis_of[mode]
+        if len(point) == 3:
+            return self._for_axis([point[m] for m in folding.order], target, interleaved)
+        factors = [
+            point[mode]
+            if axis == target
+            else self._products.of(axis, khatri_rao, *(point[m] for m in group))
+            for axis, group in enumerate(folding.groups)
+        ]
+        if len(folding.groups[target]) == 1:
+            return self._for_axis(factors, target, interleaved)
+        for_group = self._for_groups.of(
+            target,
+            lambda *_: self._for_axis(factors, target, interleaved),
+            *others(factors, target),
+        )
+        return folding.for_mode(for_group, point, mode)
+
+    def _for_axis(self, factors: Point, target: int, interleaved: bool) -> Array:
+        """Contracted with the factors of the two other axes."""
+        (trials, rank, _), length = factors[target].shape, self.stored.shape[target]
         if self._held_axis != target and self._held_factor is factors[self._held_axis]:
             axis = self._held_axis
-        elif self._rotates or interleaved:
-            axis = self.order.index((mode - 1) % 3)  # just updated, so it lasts two updates
+        elif self.folding.rotates or interleaved:
+            axis = self._updated_before[target]  # so it lasts two updates
         elif target == 2:
             return self._through_khatri_rao(factors)
         else:
@@ -66,28 +81,29 @@ class Contraction:
             result: Array = np.einsum(subscripts, partial, factors[remaining])
             return result
         vectors = factors[remaining].reshape(trials * rank, -1)
-        result = np.empty((trials * rank, length))
-        for columns, partial in self._partials(factors[axis], axis):
-            if target < remaining:
-                np.matmul(partial, vectors[columns, :, None], out=result[columns, :, None])
-            else:
-                np.matmul(vectors[columns, None], partial, out=result[columns, None])
+        parts = [
+            np.matvec(partial, vectors[columns])
+            if target < remaining
+            else np.vecmat(vectors[columns], partial)
+            for columns, partial in self._partials(factors[axis], axis)
+        ]
+        result = parts[0] if len(parts) == 1 else np.concatenate(parts)
         return result.reshape(trials, rank, length)
 
-    def with_mixtures(self, points: Sequence[Point]) -> Array:
-        """⟨X, model⟩ for each way to take every factor from one of m points: (trials, m, m, m)."""
-        trials, rank, _ = points[0][0].shape
-        count = len(points)
+    def with_mixtures(self, choices: Sequence[Sequence[Array]]) -> Array:
+        """⟨X, model⟩ for each way to choose one factor for every axis: (trials, l, m, n)."""
+        trials, rank, _ = choices[0][0].shape
         first, second = (
-            np.stack([point[mode].reshape(trials * rank, -1) for point in points], axis=1)
-            for mode in self.order[:2]
+            np.stack([factor.reshape(trials * rank, -1) for factor in factors], axis=1)
+            for factors in choices[:2]
         )
-        products = np.empty((count, trials * rank, count, count))
-        for product, point in zip(products, points, strict=True):
-            for columns, partial in self._partials(point[self.order[2]], 2):
-                product[columns] = first[columns] @ partial @ second[columns].swapaxes(1, 2)
-        summed: Array = products.reshape(count, trials, rank, count, count).sum(axis=2)
-        return summed.swapaxes(0, 1)
+        products = np.empty((trials * rank, *map(len, choices)))
+        for place, factor in enumerate(choices[2]):
+            for columns, partial in self._partials(factor, 2):
+                mixed = first[columns] @ partial @ second[columns].swapaxes(1, 2)
+                products[columns, ..., place] = mixed
+        summed: Array = products.reshape(trials, rank, *products.shape[1:]).sum(axis=1)
+        return summed
 
     def _partials(self, factor: Array, axis: int) -> Iterator[tuple[slice, Array]]:
         """The partial contraction with a factor, in blocks of columns that fit the buffer."""
@@ -96,7 +112,7 @@ class Contraction:
             block = stacked[start : start + self._block]
             partial = self._buffered(len(block), *self._planes[axis])
             if not self._hold(factor if len(block) == len(stacked) else None, axis, False):
-                if axis == 1 and self.stored.size > SMALL_ENTRIES:
+                if axis == 1 and self._spares_the_copy():
                     np.matmul(block, self.stored, out=partial.swapaxes(0, 1))
                 else:
                     _multiply(block, self._unfolding(axis), partial.reshape(len(block), -1))
@@ -111,14 +127,23 @@ class Contraction:
         return partial
 
     def _through_khatri_rao(self, factors: Point) -> Array:
-        trials, rank, length = factors[2].shape
-        first, second = (factor.reshape(1, trials * rank, -1) for factor in factors[:2])
+        (trials, rank, _), length = factors[0].shape, self.stored.shape[2]
+        first, second = (
+            factors[0].reshape(trials * rank, -1, 1),
+            factors[1].reshape(trials * rank, 1, -1),
+        )
         result = np.empty((trials * rank, length))
         for start in range(0, trials * rank, self._block):
             columns = slice(start, start + self._block)
-            product = khatri_rao(first[:, columns], second[:, columns])[0]
-            _multiply(product, self._unfolding(2).T, result[columns])
+            product = first[columns] * second[columns]
+            _multiply(product.reshape(len(product), -1), self._unfolding(2).T, result[columns])
         return result.reshape(trials, rank, length)
+
+    def _spares_the_copy(self) -> bool:
+        """A tensor of middling size is copied only once the run proves long enough."""
+        self._middle_passes += 1
+        is_long = self._middle_passes > WORTH_A_COPY
+        return self.stored.size > (BUFFER_ENTRIES if is_long else SMALL_ENTRIES)
 
     def _hold(self, factor: Array | None, axis: int, interleaved: bool) -> bool:
         """Note what the buffer is to hold, and say whether it does already."""
@@ -134,9 +159,9 @@ class Contraction:
         return self._buffer[:entries].reshape(shape)
 
     def _unfolding(self, axis: int) -> Array:
-        """A view for the outer axes. For the middle one a copy, which only small tensors make."""
+        """A view for the outer axes. For the middle one a copy."""
         if axis not in self._unfoldings:
-            moved = self.stored.transpose(axis, *OTHER_MODES[axis])
+            moved = self.stored.transpose(axis, *others(range(3), axis))
             self._unfoldings[axis] = moved.reshape(len(moved), -1)
         return self._unfoldings[axis]
 

@@ -1,22 +1,24 @@
 """Algebra on batches of points.
 
-A point is three factors, each indexed (trial, component, row), and is never changed in place:
+A point is a factor for each mode, indexed (trial, component, row), and is never changed in place:
 other kernels cache by a factor's identity. Memory holds a batch in one of two ways. For tiny
 models the trial is the fastest axis, so that each numpy call runs one long loop over trials.
 Otherwise it is the slowest, and BLAS gets each trial's matrices. Only speed depends on which.
 """
 
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias
+from functools import reduce
+from itertools import accumulate, pairwise
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
 from ..arrays import Array, Flags, Indices
 
+T = TypeVar("T")
 Point: TypeAlias = Sequence[Array]
 TINY = 1e-290
 LONGEST_SERIAL_DOT = 10_000  # BLAS splits a longer one between threads, away from this core's cache
-OTHER_MODES = ((1, 2), (0, 2), (0, 1))
 
 
 def is_interleaved(stack: Array) -> bool:
@@ -55,8 +57,9 @@ def cross(left: Array, right: Array) -> Array:
 
 def dot(left: Array, right: Array) -> Array:
     """One inner product a trial."""
-    if left.flags.c_contiguous and left.shape[1] * left.shape[2] <= LONGEST_SERIAL_DOT:
-        products = np.vecdot(left.reshape(len(left), -1), right.reshape(len(left), -1))
+    trials, rank, length = left.shape
+    if rank * length <= LONGEST_SERIAL_DOT and left.flags.c_contiguous:
+        products = np.vecdot(left.reshape(trials, -1), right.reshape(trials, -1))
     elif is_interleaved(left):
         products = np.einsum("tab,tab->t", left, right)
     else:
@@ -75,8 +78,10 @@ def component_norms(factor: Array) -> Array:
     return norms
 
 
-def khatri_rao(first: Array, second: Array) -> Array:
-    return (first[..., None] * second[:, :, None]).reshape(*first.shape[:2], -1)
+def khatri_rao(product: Array, *factors: Array) -> Array:
+    for factor in factors:
+        product = (product[..., None] * factor[:, :, None]).reshape(*factor.shape[:2], -1)
+    return product
 
 
 def per_trial(values: Array) -> Array:
@@ -92,17 +97,15 @@ def difference(end: Point, start: Point) -> Point:
 
 
 def chosen(where: Flags, yes: Point, no: Point) -> Point:
-    if where.all():
-        return yes
-    if not where.any():
-        return no
+    if (count := np.count_nonzero(where)) in (0, len(where)):
+        return yes if count else no
     return [np.where(where[:, None, None], y, n) for y, n in zip(yes, no, strict=True)]
 
 
 def balanced(point: Point) -> Point:
-    """The same models, with each component's norm shared equally among its three factors."""
+    """The same models, with each component's norm shared equally among its factors."""
     norms = [component_norms(factor) for factor in point]
-    share = np.cbrt(norms[0] * norms[1] * norms[2])
+    share = reduce(np.multiply, norms) ** (1 / len(point))
     return [
         factor * np.divide(share, norm, out=np.ones_like(norm), where=share > 0)[..., None]
         for factor, norm in zip(point, norms, strict=True)
@@ -110,10 +113,13 @@ def balanced(point: Point) -> Point:
 
 
 def join(point: Iterable[Array]) -> Array:
-    """The three factors side by side, for methods that treat a point as one vector."""
+    """The factors side by side, for methods that treat a point as one vector."""
     return np.concatenate(list(point), axis=2)
 
 
 def split(joined: Array, shape: Sequence[int]) -> Point:
-    first, second = shape[0], shape[0] + shape[1]
-    return [joined[:, :, :first], joined[:, :, first:second], joined[:, :, second:]]
+    return [joined[:, :, first:last] for first, last in pairwise(accumulate(shape, initial=0))]
+
+
+def others(items: Sequence[T], mode: int) -> list[T]:
+    return [*items[:mode], *items[mode + 1 :]]

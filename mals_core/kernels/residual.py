@@ -1,11 +1,11 @@
 """Quantities taken from the residual itself, tile by tile.
 
 They cost a pass over the tensor for each trial, but stay true near an exact fit, when components
-diverge, and when entries are missing. Factors here come in the order of the stored axes.
+diverge, and when entries are missing. Factors here are those of the three stored axes.
 """
 
-from collections.abc import Iterator
-from itertools import product
+from collections.abc import Iterator, Sequence
+from itertools import combinations_with_replacement, product
 from typing import NamedTuple
 
 import numpy as np
@@ -57,19 +57,22 @@ def true_costs(data: Array, observed: Array | None, point: Point) -> Array:
     return costs
 
 
-def line_coefficients(data: Array, observed: Array | None, point: Point, direction: Point) -> Array:
-    """The cost at point + t·direction as (7, trials), lowest power first."""
-    coefficients = np.zeros((7, len(point[0])))
-    for tile in tiles(data.shape, point):
-        a, b, c = zip(tile.of(point), tile.of(direction), strict=True)
+def line_coefficients(data: Array, observed: Array | None, line: Sequence[Point]) -> Array:
+    """The cost as (power, trial), where each axis's factor is a polynomial in t."""
+    degree = sum(len(polynomial) - 1 for polynomial in line)
+    coefficients = np.zeros((2 * degree + 1, len(line[0][0])))
+    for tile in tiles(data.shape, line[0]):
+        a, b, c = (
+            [factor[tile.trials, :, rows] for factor in polynomial]
+            for polynomial, rows in zip(line, tile.rows, strict=True)
+        )
         errors = multiply(multiply(a, b, khatri_rao), c, _model)
         errors[0] -= tile.matrix(data)
         if observed is not None:
             for error in errors:
                 error *= tile.matrix(observed)
-        for p in range(4):
-            for q in range(p, 4):
-                coefficients[p + q, tile.trials] += (1 + (p < q)) * dot(errors[p], errors[q])
+        for p, q in combinations_with_replacement(range(degree + 1), 2):
+            coefficients[p + q, tile.trials] += (1 + (p < q)) * dot(errors[p], errors[q])
     return coefficients
 
 

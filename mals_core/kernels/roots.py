@@ -1,8 +1,8 @@
-"""The real roots of a batch of quintics.
+"""The real roots of a batch of polynomials.
 
-Companion eigenvalues are reliable, but LAPACK pays for each matrix. So a large batch is first
-factorised side by side: one real root by Newton's method, and the quartic that is left by
-Ferrari's. Only the quintics that those factors fail to reproduce go on to LAPACK.
+Companion eigenvalues are reliable, but LAPACK pays for each matrix. So a large batch of quintics is
+first factorised side by side: one real root by Laguerre's method, and the quartic that is left by
+Ferrari's. Only those that those factors fail to reproduce go on to LAPACK.
 """
 
 import numpy as np
@@ -13,15 +13,15 @@ from .polynomials import derivative, evaluate, multiply
 LARGE_BATCH = 150
 
 
-def real_roots(quintics: Array) -> Array:
-    """(5, trials), in no order, with NaN in place of roots that are complex or absent."""
+def real_roots(polynomials: Array) -> Array:
+    """(degree, trials), in no order, with NaN in place of roots that are complex or absent."""
     with np.errstate(all="ignore"):
-        if quintics.shape[1] < LARGE_BATCH:
-            return _polished(quintics, _by_eigenvalues(quintics))
-        roots, sound = _by_factors(quintics / quintics[5])
+        if len(polynomials) != 6 or polynomials.shape[1] < LARGE_BATCH:
+            return _polished(polynomials, _by_eigenvalues(polynomials))
+        roots, sound = _by_factors(polynomials / polynomials[5])
         if not sound.all():
-            roots[:, ~sound] = _by_eigenvalues(quintics[:, ~sound])
-        return _polished(quintics, roots)
+            roots[:, ~sound] = _by_eigenvalues(polynomials[:, ~sound])
+        return _polished(polynomials, roots)
 
 
 def _by_factors(monic: Array) -> tuple[Array, Flags]:
@@ -73,12 +73,12 @@ def _quadratic_factors(d: Array, c: Array, b: Array, a: Array) -> tuple[Array, A
     return a / 2 + signs * p_gap, y / 2 + signs * q_gap
 
 
-def _by_eigenvalues(quintics: Array) -> Array:
+def _by_eigenvalues(polynomials: Array) -> Array:
     """From companion matrices, one batch for each degree: leading coefficients can vanish."""
-    roots = np.full((5, quintics.shape[1]), np.nan)
-    left = np.arange(quintics.shape[1])
-    for degree in range(5, 0, -1):
-        monic = quintics[:degree, left] / quintics[degree, left]
+    roots = np.full((len(polynomials) - 1, polynomials.shape[1]), np.nan)
+    left = np.arange(polynomials.shape[1])
+    for degree in range(len(roots), 0, -1):
+        monic = polynomials[:degree, left] / polynomials[degree, left]
         usable = np.abs(monic).max(axis=0) < 1e200
         companions = np.tile(np.eye(degree, k=-1), (int(usable.sum()), 1, 1))
         companions[:, 0] = -monic[::-1, usable].T
@@ -91,8 +91,8 @@ def _by_eigenvalues(quintics: Array) -> Array:
     return roots
 
 
-def _polished(quintics: Array, roots: Array) -> Array:
+def _polished(polynomials: Array, roots: Array) -> Array:
     """One Newton step, kept where it helps: near a double root it need not."""
-    values = evaluate(quintics, roots)
-    stepped = roots - values / evaluate(derivative(quintics), roots)
-    return np.where(np.abs(evaluate(quintics, stepped)) < np.abs(values), stepped, roots)
+    values = evaluate(polynomials, roots)
+    stepped = roots - values / evaluate(derivative(polynomials), roots)
+    return np.where(np.abs(evaluate(polynomials, stepped)) < np.abs(values), stepped, roots)

@@ -11,15 +11,16 @@ G is (trials, R, R), or (trials, R, R, rows) when missing entries give each row 
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Array
-from .points import TINY, diagonal, dot, is_interleaved, per_trial, times
+from .points import LONGEST_SERIAL_DOT, TINY, diagonal, dot, is_interleaved, per_trial, times
 
 RIDGE = 1e-12
-HALS_PASSES = 4
+FEW_ENTRIES = 1200  # up to here one call of LAPACK beats factorising and two products
 SMALLEST_PIVOT = 1e-80
 
 
@@ -37,6 +38,9 @@ def mean_diagonal(gram: Array) -> Array:
 
 def weighted_norm2(gram: Array, factor: Array) -> Array:
     """⟨diag G·A, A⟩: the summed squared norms of the components, however they cancel."""
+    if gram.ndim == 3 and factor.flags.c_contiguous and factor.shape[2] <= LONGEST_SERIAL_DOT:
+        norms2: Array = np.vecdot(gram.diagonal(0, 1, 2), np.vecdot(factor, factor))
+        return norms2
     return dot(_row_diagonal(gram) * factor, factor)
 
 
@@ -47,33 +51,48 @@ class Update(NamedTuple):
 
 
 def least_squares(gram: Array, residual: Array, factor: Array, shift: Array | None) -> Update:
-    change = inverse(gram, shift)(residual)
+    trials, rank, length = residual.shape
+    if trials * rank * (length + 10) <= FEW_ENTRIES and gram.ndim == 3:
+        change: Array = np.asarray(np.linalg.solve(_shifted(gram, shift), residual))
+    else:
+        change = inverse(gram, shift)(residual)
     travel = weighted_norm2(gram, change)
-    gain = dot(residual, change) + RIDGE * travel
+    gain = dot(residual, change)
+    gain += RIDGE * travel
     if shift is not None:
         gain += shift * dot(change, change)
     return Update(factor + change, gain, travel)
 
 
-def nonnegative_least_squares(
-    gram: Array, residual: Array, factor: Array, shift: Array | None
+def projected_least_squares(
+    gram: Array,
+    residual: Array,
+    factor: Array,
+    shift: Array | None,
+    project: Callable[[Array, Array], Array],
+    passes: int,
 ) -> Update:
-    """HALS: each component in turn takes its exact optimum over values ≥ 0, several times over."""
+    """HALS: each component in turn takes its exact optimum within a set, several times over.
+
+    That is its free optimum, projected with each row's pivot as its weight.
+    """
     own = _row_diagonal(gram)
     # A component that has nearly died, or that a row's entries hardly see, must not blow up.
     ridge = RIDGE * own.max(axis=2, keepdims=True) + SMALLEST_PIVOT
     pivots = own + (ridge if shift is None else ridge + per_trial(shift))
     coupling = gram / (pivots if gram.ndim == 3 else pivots[:, :, None])
     diagonal(coupling)[...] = 0
-    free, floor = residual / pivots, -factor
-    change = np.zeros_like(factor)
-    for _ in range(HALS_PASSES):
-        for r in range(factor.shape[1]):
-            one = slice(r, r + 1)
-            optimum = free[:, one] - gram_times(coupling[:, one], change)
-            np.maximum(optimum, floor[:, one], out=change[:, one])
+    alone = factor + residual / pivots + gram_times(coupling, factor)
+    new = factor.copy(order="K")
+    parts = [
+        (new[:, r : r + 1], alone[:, r : r + 1], coupling[:, r : r + 1], pivots[:, r : r + 1])
+        for r in range(factor.shape[1])
+    ]
+    for column, without_others, pull, weights in parts * passes:
+        column[...] = project(without_others - gram_times(pull, new), weights)
+    change = new - factor
     gain = dot(2 * residual - gram_times(gram, change), change)
-    return Update(factor + change, gain, weighted_norm2(gram, change))
+    return Update(new, gain, weighted_norm2(gram, change))
 
 
 def inverse(gram: Array, shift: Array | None) -> Callable[[Array], Array]:
@@ -91,15 +110,38 @@ def inverse(gram: Array, shift: Array | None) -> Callable[[Array], Array]:
         system = _eliminated(gram.transpose(1, 2, 0, 3), np.reshape(extra, (-1, 1)))
         return lambda r: _substitute(system, r.swapaxes(0, 1)).swapaxes(0, 1)
     if trials >= 16 * rank:
-        system = _eliminated(gram.transpose(1, 2, 0)[:, :, None], extra)
-        identity = np.eye(rank)[..., None].repeat(trials, axis=2)
-        root = (_forward(system, identity) / np.sqrt(_pivots(system))).transpose(2, 0, 1).copy()
+        root = _inverse_root(gram, extra)
     else:
-        shifted = gram.copy()
-        _add_ridge(shifted.reshape(trials, -1)[:, :: rank + 1].T, extra)
-        root = np.linalg.inv(np.linalg.cholesky(shifted))
+        root = np.linalg.inv(np.linalg.cholesky(_shifted(gram, shift)))
     # Two triangular factors keep the accuracy that one explicit inverse loses near singularity.
     return lambda r: root.swapaxes(1, 2) @ (root @ r)
+
+
+@cache
+def _ridge_terms(rank: int) -> tuple[Array, Array, Array]:
+    identity = np.eye(rank)
+    return 1 + RIDGE * identity, TINY * identity, identity
+
+
+def _shifted(gram: Array, shift: Array | None) -> Array:
+    scale, tiny, identity = _ridge_terms(gram.shape[1])
+    return gram * scale + (tiny if shift is None else per_trial(shift + TINY) * identity)
+
+
+def _inverse_root(gram: Array, extra: Array | float) -> Array:
+    """D^-½ L⁻¹, from one elimination of G + S with the identity beside it."""
+    trials, rank, _ = gram.shape
+    both = np.zeros((rank, 2 * rank, trials))
+    both[:, :rank] = gram.transpose(1, 2, 0)
+    flat = both.reshape(-1, trials)
+    pivots = flat[:: 2 * rank + 1]
+    flat[rank :: 2 * rank + 1] = 1
+    _add_ridge(pivots, extra)
+    for k in range(rank - 1):
+        rest = both[k + 1 :, k + 1 : rank + k + 1]
+        rest -= (both[k + 1 :, k] / pivots[k])[:, None] * both[k, k + 1 : rank + k + 1]
+    root: Array = (both[:, rank:] / np.sqrt(pivots)[:, None]).transpose(2, 0, 1).copy()
+    return root
 
 
 def _row_diagonal(gram: Array) -> Array:
@@ -129,15 +171,11 @@ def _eliminated(gram: Array, extra: Array | float) -> Array:
     return system
 
 
-def _forward(system: Array, solution: Array) -> Array:
+def _substitute(system: Array, right: Array) -> Array:
+    solution = right.copy(order="C")
     for k in range(len(system) - 1):
         rest = solution[k + 1 :]
         rest -= system[k + 1 :, k] * solution[k]
-    return solution
-
-
-def _substitute(system: Array, right: Array) -> Array:
-    solution = _forward(system, right.copy(order="C"))
     solution /= _pivots(system)
     for k in range(len(system) - 1, 0, -1):
         rest = solution[:k]

@@ -30,7 +30,7 @@ def unfold(tensor: Array, mode: int) -> Array:
 def compress(tensor: Array, width: int) -> tuple[Array, list[Array]]:
     """A Tucker core with no axis longer than `width`, and the orthonormal bases that expand it."""
     core, bases = tensor, []
-    for _ in range(3):
+    for _ in range(tensor.ndim):
         matrix = core.reshape(len(core), -1)
         bases.append(leading_vectors(matrix, width))
         # The finished axis goes last, so the next one is in front without a transposed copy.

@@ -6,7 +6,9 @@ from typing import ClassVar
 
 from ..arrays import Array
 from ..fitting.batch import Batch
+from ..fitting.constraints import ByMode, constrained_modes
 from ..fitting.starts import Starts
+from ..limits import InputError
 from ..options import Options
 
 
@@ -16,7 +18,13 @@ class Method(Options, ABC):
 
     name: ClassVar[str]
     label: ClassVar[str]
-    honours_nonnegative: ClassVar[bool] = True
+    honours_constraints: ClassVar[bool] = True
+
+    def check(self, constraints: ByMode) -> None:
+        if not self.honours_constraints and (modes := constrained_modes(constraints)):
+            raise InputError(
+                f"{self.label} cannot keep factors {constraints[modes[0]].label}; ALS can."
+            )
 
     def choose_start(self, batch: Batch, starts: Starts) -> None:
         """Most methods begin at the trial's own start."""

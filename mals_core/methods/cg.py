@@ -15,11 +15,13 @@ class CG(Method):
 
     name = "cg"
     label = "CG"
-    honours_nonnegative = False
+    honours_constraints = False
 
     def step(self, batch: Batch, number: int) -> Array:
         problem, before = batch.problem, batch.cost
-        descent = join(problem.normal_equations(batch.point, mode)[1] for mode in range(3))
+        descent = join(
+            problem.normal_equations(batch.point, mode)[1] for mode in range(problem.ways)
+        )
         direction = descent
         if number:
             last = batch.memory["descent"]
@@ -30,6 +32,6 @@ class CG(Method):
         scale = np.sqrt(size) / np.sqrt(dot(direction, direction) + TINY)
         heading = split(direction * per_trial(scale), problem.shape)
         minimum = Lines.through(problem, batch.point, heading, before).minimum()
-        batch.offer(minimum.point, minimum.cost)
+        batch.offer(minimum.point, minimum.cost, minimum.doubt)
         batch.memory.update(descent=descent, direction=direction)
         return before - batch.cost

@@ -19,6 +19,8 @@ class ELS(Method):
         start = batch.point
         gain = sweep(batch)
         swept, direction = batch.cost, difference(batch.point, start)
-        minimum = Lines.through(batch.problem, batch.point, direction, swept).minimum()
-        batch.offer(minimum.point, minimum.cost)
+        minimum = Lines.through(
+            batch.problem, batch.point, direction, swept, batch.constraints
+        ).minimum()
+        batch.offer(minimum.point, minimum.cost, minimum.doubt)
         return gain + (swept - batch.cost)

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..fitting.batch import Batch
+from ..fitting.constraints import projected
 from ..kernels.points import difference, moved
 from ..options import option
 from .als import sweep
@@ -25,9 +26,7 @@ class Extrapolated(Method):
         if number == 0:
             return gain
         length = np.full_like(gain, (number + 1) ** (1 / self.root))
-        jump = moved(start, difference(batch.point, start), length)
-        if batch.problem.nonnegative:
-            jump = [np.maximum(factor, 0) for factor in jump]
+        jump = projected(batch.constraints, moved(start, difference(batch.point, start), length))
         swept = batch.cost
         batch.offer(jump, batch.problem.cost(jump))
         return gain + (swept - batch.cost)

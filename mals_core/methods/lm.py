@@ -1,6 +1,6 @@
 """Damped Gauss-Newton.
 
-Each step solves (JᵀJ + μI) Δ = Jᵀe by conjugate gradients, preconditioned with the three
+Each step solves (JᵀJ + μI) Δ = Jᵀe by conjugate gradients, preconditioned with the
 diagonal blocks, which are the ALS systems. JᵀJ is never formed. The damping μ follows Nielsen's
 rule, from the ratio of the true gain to the predicted one.
 """
@@ -25,7 +25,7 @@ class LM(Method):
 
     name = "lm"
     label = "LM"
-    honours_nonnegative = False
+    honours_constraints = False
 
     damping: float = option(
         1.0, "The first damping, relative to the Gram matrices' mean diagonal.", 1e-9, 1e6
@@ -35,9 +35,11 @@ class LM(Method):
     def step(self, batch: Batch, number: int) -> Array:
         problem, shape, before = batch.problem, batch.problem.shape, batch.cost
         point = batch.point = balanced(batch.point)
-        grams, descents = zip(*(problem.normal_equations(point, m) for m in range(3)), strict=True)
+        grams, descents = zip(
+            *(problem.normal_equations(point, m) for m in range(problem.ways)), strict=True
+        )
         damping = batch.memory["damping"] if number else np.full_like(before, self.damping)
-        shift = damping * sum(mean_diagonal(gram) for gram in grams) / 3
+        shift = damping * sum(mean_diagonal(gram) for gram in grams) / len(grams)
         blocks = [inverse(gram, shift) for gram in grams]
         descent = join(descents)
 

@@ -17,6 +17,7 @@ import numpy as np
 
 from ..arrays import Array, Flags, Indices
 from ..fitting.batch import Batch
+from ..fitting.constraints import ByMode, admitted
 from ..fitting.line import Lines, Minimum, uses_mixtures
 from ..fitting.problem import Problem
 from ..kernels.points import TINY, Point, arrange, dot, is_interleaved, per_trial, split
@@ -29,14 +30,17 @@ SIGNS = ((1, 1), (-1, 1), (1, -1), (-1, -1))
 class Span:
     """Combinations of a few points, given by weights (point, trial).
 
-    On a large, complete tensor one contraction with each point serves every combination.
+    On a large, complete tensor one contraction with each point serves every combination. With
+    more than three ways it would take one for each mixture of a group's factors, and save nothing.
     """
 
     def __init__(self, problem: Problem, points: list[Point]) -> None:
         self.problem = problem
         self._factors = [np.stack(factors) for factors in zip(*points, strict=True)]
-        contracted = uses_mixtures(problem, points[0])
-        self._mixtures = problem.data.with_mixtures(points) if contracted else None
+        self._mixtures = None
+        if problem.ways == 3 and uses_mixtures(problem, points[0]):
+            choices = zip(*map(problem.folding.fold, points), strict=True)
+            self._mixtures = problem.data.with_mixtures(list(choices))
 
     def point(self, weights: Array) -> Point:
         return [np.einsum("mtrn,mt->trn", factors, weights) for factors in self._factors]
@@ -47,9 +51,11 @@ class Span:
             self.point(weights), None if mixtures is None else mixtures.ravel()
         )
 
-    def lines(self, origin: Array, heading: Array, cost: Array) -> Lines:
+    def lines(self, origin: Array, heading: Array, cost: Array, constraints: ByMode) -> Lines:
         mixtures = self._mixed(np.stack([origin, heading]))
-        return Lines.through(self.problem, self.point(origin), self.point(heading), cost, mixtures)
+        return Lines.through(
+            self.problem, self.point(origin), self.point(heading), cost, constraints, mixtures
+        )
 
     def _mixed(self, combinations: Array) -> Array | None:
         mixtures = self._mixtures
@@ -111,11 +117,11 @@ class Search(Options):
         target = candidates[candidate_costs.argmin(axis=0), :, everyone].T.copy()
 
         heading = target - ranked[0] if self.direction == "toward" else target
-        lines = span.lines(ranked[0], heading, costs[0])
+        lines = span.lines(ranked[0], heading, costs[0], batch.constraints)
         minimum = lines.minimum()
         before = batch.cost
         batch.point, batch.cost = lines.point, costs[0]
-        batch.offer(minimum.point, minimum.cost)
+        batch.offer(minimum.point, minimum.cost, minimum.doubt)
 
         idle = before - batch.cost <= self.min_gain * before
         batch.memory["idle rounds"] = idle * (batch.memory.get("idle rounds", 0.0) + 1.0)
@@ -134,5 +140,5 @@ class Search(Options):
         for noise in noises.swapaxes(0, 1):
             parts = zip(batch.point, spreads, split(noise, shape), strict=True)
             probe = [factor + spread * part for factor, spread, part in parts]
-            probes.append([np.abs(f) for f in probe] if batch.problem.nonnegative else probe)
+            probes.append(admitted(batch.constraints, probe))
         return probes

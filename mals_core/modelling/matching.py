@@ -1,28 +1,33 @@
 """Do two models have the same components?"""
 
+from typing import Any
+
 import numpy as np
 
 from ..arrays import Array, Indices
 from ..kernels.points import TINY
-from ..limits import InputError
-from ..model import Model
+from ..model import Model, as_model
 
 
-def factor_match(first: Model, second: Model) -> float:
+def factor_match(first: Any, second: Any) -> float:
     """The factor match score: 1 for the same components, in any order and with any signs.
 
-    Each pair of components scores the product of its three |cosines| and the ratio of its
-    weights. This is the mean over the best pairing, of as many pairs as the smaller model has.
+    Each pair of components scores the product of its |cosines| and the ratio of its weights. This
+    is the mean over the best pairing, of as many pairs as the smaller model has.
     """
-    if not (isinstance(first, Model) and isinstance(second, Model) and first.shape == second.shape):
-        raise InputError("factor_match takes two Models of the same shape.")
+    standard = as_model(first)
+    return match_score(standard, as_model(second, standard.shape))
+
+
+def match_score(first: Model, second: Model) -> float:
+    """`factor_match` for models that are in the standard form."""
     if first.rank > second.rank:
         first, second = second, first
     cosines = [np.abs(a.T @ b) for a, b in zip(first.factors, second.factors, strict=True)]
     ratio = (np.minimum.outer(first.weights, second.weights) + TINY) / (
         np.maximum.outer(first.weights, second.weights) + TINY
     )
-    scores = ratio * cosines[0] * cosines[1] * cosines[2]
+    scores = ratio * np.prod(cosines, axis=0)
     return float(scores[np.arange(first.rank), best_pairing(scores)].mean())
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Array, Flags
-from ..kernels.points import OTHER_MODES
+from ..kernels.points import others
 
 WATER_RAMAN_SHIFT = 3.38e-4  # per nm: the O–H stretch, 3,380 cm⁻¹
 
@@ -25,9 +25,9 @@ def centre(tensor: Array, mode: int) -> Array:
 
 def scale(tensor: Array, mode: int) -> Array:
     """Scale within a mode: each of its slices gets a root mean square of one."""
-    others = OTHER_MODES[mode]
-    observed = (~np.isnan(tensor)).sum(axis=others, keepdims=True)
-    size = np.sqrt(np.nansum(tensor**2, axis=others, keepdims=True) / np.maximum(observed, 1))
+    rest = tuple(others(range(tensor.ndim), mode))
+    observed = (~np.isnan(tensor)).sum(axis=rest, keepdims=True)
+    size = np.sqrt(np.nansum(tensor**2, axis=rest, keepdims=True) / np.maximum(observed, 1))
     scaled: Array = tensor / np.where(size > 0, size, 1)
     return scaled
 

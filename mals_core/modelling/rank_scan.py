@@ -3,13 +3,14 @@
 import math
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array, Indices
 from ..computation import drain
+from ..fitting.constraints import Constraints
 from ..fitting.problem import Problem
 from ..limits import InputError
 from ..randomness import Purpose, generator
@@ -43,46 +44,43 @@ def scan_ranks(
     *,
     trials: int = 10,
     seed: int = 0,
-    nonnegative: bool = False,
+    **constraints: Any,
 ) -> RankScan:
     """Fit each rank, and suggest one or say why it is unclear.
 
     Among the ranks with a core consistency of at least 80, the suggestion is the smallest whose
     held-out error is within 5% of their best.
     """
-    return drain(scanning(tensor, ranks, trials, seed, nonnegative))
+    return drain(scanning(tensor, ranks, trials, seed, Constraints(**constraints)))
 
 
 def scanning(
-    tensor: ArrayLike, ranks: Sequence[int], trials: int, seed: int, nonnegative: bool
+    tensor: ArrayLike, ranks: Sequence[int], trials: int, seed: int, rules: Constraints
 ) -> Generator[RankScan | None, None, RankScan]:
     """Yields the scan so far after each rank."""
     if np.ndim(ranks) != 1 or not len(ranks):
         raise InputError(f"ranks must be a list, such as range(1, 7), not {ranks!r}.")
     seed = whole_number("seed", seed, 0)
     values, _ = as_tensor(tensor)
-    whole = Problem(values, nonnegative)
+    whole = Problem(values)
     hidden = _held_out(values, seed)
     truth, training = values[hidden], None
     if len(truth) >= FEWEST_HELD_OUT and truth.any():
         rest = values.copy()
         rest[hidden] = np.nan
-        training = Problem(rest, nonnegative) if np.nan_to_num(rest).any() else None
+        training = Problem(rest) if np.nan_to_num(rest).any() else None
         del rest
     fits: dict[int, RankFit] = {}
     for rank in sorted(ranks):
-        model = yield from decomposing(whole, rank, trials, seed)
+        model = yield from decomposing(whole, rank, trials, seed, rules)
         held_out = math.nan
         if training:
-            blind = yield from decomposing(training, rank, min(trials, HELD_OUT_STARTS), seed)
-            guess = sum(
-                weight * a[hidden[0]] * b[hidden[1]] * c[hidden[2]]
-                for weight, a, b, c in zip(
-                    blind.weights, *(f.T for f in blind.factors), strict=True
-                )
+            blind = yield from decomposing(
+                training, rank, min(trials, HELD_OUT_STARTS), seed, rules
             )
+            guess = blind.to_tensor()[hidden]
             held_out = float(np.linalg.norm(truth - guess) / np.linalg.norm(truth))
-        error = math.sqrt(model.cost / (whole.norm2 * whole.unit**6))
+        error = math.sqrt(model.cost / whole.data_cost(whole.norm2))
         fits[rank] = RankFit(model, error, held_out, core_consistency(values, model))
         yield RankScan(dict(fits), None, "The scan is not finished.")
     return RankScan(fits, *_suggestion(fits))

@@ -4,7 +4,7 @@ from .comparison import Comparison, compare
 from .metrics import METRICS
 from .race import Contender, Race
 from .race_run import RaceRun, Standing
-from .statistics import Estimate, Z
+from .statistics import Estimate, count_ratio
 from .studies import Study, study, studying
 from .summaries import FLOOR, Curves, cost_histogram
 from .variation import option_owners, tunables
@@ -21,10 +21,10 @@ __all__ = [
     "RaceRun",
     "Standing",
     "Study",
-    "Z",
     "compare",
     "cost_histogram",
     "cost_text",
+    "count_ratio",
     "option_owners",
     "share_text",
     "study",

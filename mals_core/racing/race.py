@@ -6,6 +6,7 @@ from typing import Any
 from .. import methods
 from ..driver import Fit, result_bytes
 from ..fitting.problem import Problem
+from ..fitting.settings import Settings
 from ..limits import InputError
 from ..methods.als import ALS
 from ..methods.base import Method
@@ -29,7 +30,7 @@ class Contender:
 
 
 @dataclass(frozen=True)
-class Race:
+class Race(Settings):
     """The settings of a comparison. Those that `fit` has too mean the same."""
 
     data: Recipe | Given = PaperTensor()
@@ -37,13 +38,9 @@ class Race:
     baseline: Contender = Contender()
     challenger: Contender = Contender(search=Search())
     trials: int = 1000
-    seed: int = 0
-    max_iter: int = 500
-    tol: float = 1e-10
-    start: str = "normal"
-    nonnegative: bool = False
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if not isinstance(self.data, Recipe | Given):
             raise InputError("data must be a recipe, such as PaperTensor(), or Given(your_array).")
 
@@ -52,18 +49,21 @@ class Race:
         return self.baseline, self.challenger
 
     @property
+    def searcher(self) -> Contender | None:
+        """The contender whose search is shown: the challenger, if both have one."""
+        return next((each for each in self.contenders[::-1] if each.search), None)
+
+    @property
     def run_bytes(self) -> int:
         """The memory of one contender's result."""
         return result_bytes(self.data.shape, self.rank, self.trials, self.max_iter)
 
     def problem(self) -> Problem:
-        return Problem(self.data.tensor(), self.nonnegative)
+        return Problem(self.data.tensor())
 
     def keywords(self, contender: Contender) -> dict[str, Any]:
         """For `fit` and `replay`, beside the tensor, the rank and the trials."""
-        shared = ("seed", "max_iter", "tol", "start", "nonnegative")
-        own = {"method": contender.method, "search": contender.search}
-        return own | {name: getattr(self, name) for name in shared}
+        return {"method": contender.method, "search": contender.search, **self.settings}
 
     def fit(self, problem: Problem, contender: Contender) -> Fit:
         return Fit(problem, self.rank, trials=self.trials, **self.keywords(contender))

@@ -15,11 +15,11 @@ from .race import Race
 REFERENCE_STARTS = 5
 
 
-def finding_reference(problem: Problem, rank: int) -> Computation[float]:
+def finding_reference(problem: Problem, race: Race) -> Computation[float]:
     """A best cost found independently, so that two poor runs cannot set their own standard."""
-    if paper_threshold(paper_angle(problem.tensor), rank):
+    if paper_threshold(paper_angle(problem.tensor), race.rank):
         return math.inf
-    return (yield from decomposing(problem, rank, REFERENCE_STARTS, seed=0)).cost
+    return (yield from decomposing(problem, race.rank, REFERENCE_STARTS, 0, race)).cost
 
 
 class Standing(NamedTuple):
@@ -38,7 +38,7 @@ class RaceRun:
     def __init__(self, race: Race) -> None:
         self.problem = race.problem()
         self.fits = [race.fit(self.problem, contender) for contender in race.contenders]
-        self._rank, self._reference = race.rank, math.inf
+        self._race, self._reference = race, math.inf
 
     @property
     def progress(self) -> float:
@@ -69,7 +69,7 @@ class RaceRun:
         return Standing((self.fits[0].runs(), self.fits[1].runs()), self._reference)
 
     def _find_reference(self) -> Computation[None]:
-        self._reference = yield from finding_reference(self.problem, self._rank)
+        self._reference = yield from finding_reference(self.problem, self._race)
 
 
 def _advance(steps: Computation[Any]) -> bool:

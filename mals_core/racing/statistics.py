@@ -43,6 +43,12 @@ def paired_ratio(top: Flags, bottom: Flags) -> Estimate:
     return Estimate(above / below, above / below / spread, above / below * spread)
 
 
+def count_ratio(top: int, bottom: int) -> Estimate:
+    """The ratio of two counts of rare successes, from equally many trials that are not paired."""
+    spread = math.exp(Z * math.sqrt(1 / top + 1 / bottom))
+    return Estimate(top / bottom, top / bottom / spread, top / bottom * spread)
+
+
 def effort_per_success(efforts: Array, successes: Flags) -> Estimate:
     """All effort, the failed trials' too, for each success. The interval is the delta method's."""
     if not successes.any():

@@ -21,12 +21,12 @@ class Task:
     @staticmethod
     def of(race: Race) -> list["Task"]:
         alone = replace(race, baseline=Contender(), challenger=Contender())
-        problem = Race(race.data, race.rank, nonnegative=race.nonnegative)
+        problem = Race(race.data, race.rank, **race.constraints)
         return [Task(problem, None), *(Task(alone, contender) for contender in race.contenders)]
 
     def steps(self) -> Computation[Runs] | Computation[float]:
         if self.contender is None:
-            return finding_reference(self.race.problem(), self.race.rank)
+            return finding_reference(self.race.problem(), self.race)
         return self.race.fit(self.race.problem(), self.contender).steps()
 
 

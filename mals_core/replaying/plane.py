@@ -1,7 +1,7 @@
 """The true cost on the plane that holds a point P, a direction D and the zero model.
 
 Its points are P + t·D + s·E, where E is at right angles to D and as long as P. The cost is of
-degree 6 in both t and s, so seven parallel lines give it exactly.
+degree 2N in both t and s, for N ways, so 2N + 1 parallel lines give it exactly.
 """
 
 from collections.abc import Callable
@@ -42,10 +42,11 @@ def plane_through(problem: Problem, point: Point, direction: Point) -> tuple[Pla
         distance = np.linalg.norm(offset - axes @ place)
         return (float(place[0]), float(place[1])), bool(distance <= 1e-9 * np.linalg.norm(origin))
 
-    nodes = np.cos(np.linspace(0, np.pi, 7))
+    degree = 2 * problem.ways
+    nodes = np.cos(np.linspace(0, np.pi, degree + 1))
     starts = split(origin + nodes[:, None, None] * across, problem.shape)
     headings = [np.repeat(factor, len(nodes), axis=0) for factor in direction]
     lines = Lines.through(problem, starts, headings, problem.cost(starts))
-    coefficients = np.linalg.solve(polynomial.polyvander(nodes, 6), lines.coefficients.T)
+    coefficients = np.linalg.solve(polynomial.polyvander(nodes, degree), lines.coefficients.T)
     zero, _ = locate(np.zeros(origin.size))
-    return Plane(np.asarray(coefficients * problem.unit**6, dtype=np.float64), zero), locate
+    return Plane(problem.data_cost(np.asarray(coefficients, dtype=np.float64)), zero), locate

@@ -11,6 +11,7 @@ from ..driver import Fit
 from ..fitting.batch import Batch
 from ..fitting.line import Line
 from ..fitting.problem import Problem
+from ..fitting.settings import Settings
 from ..kernels.points import Point, join
 from ..methods.search import SIGNS, Round, Search
 from ..validation import whole_number
@@ -20,7 +21,7 @@ from .plane import Plane, plane_through
 class Visit(NamedTuple):
     """A point that a round looked at."""
 
-    factors: tuple[Array, ...]  # (A, B, C)
+    factors: tuple[Array, ...]
     cost: float
     place: tuple[float, float]  # its (t, s) on the round's plane
     on_plane: bool  # if not, `place` is its projection
@@ -37,7 +38,7 @@ class ReplayedRound:
     chosen: int
     direction: tuple[Array, ...]
     line: Line
-    end: Visit  # P + t*·D
+    end: Visit  # P + t*·D, or P where projecting that would raise the cost
     plane: Plane
 
     @property
@@ -61,19 +62,21 @@ class _RecordingSearch(Search):
 
 
 def _replayed(seen: Round, before: float, batch: Batch) -> ReplayedRound:
-    unit, lines = batch.problem.unit, seen.lines
-    plane, locate = plane_through(batch.problem, lines.point, lines.direction)
+    problem, lines = batch.problem, seen.lines
+    plane, locate = plane_through(problem, lines.point, lines.direction)
 
     def matrices(point: Point) -> tuple[Array, ...]:
-        return tuple(factor[0].T * unit for factor in point)
+        return tuple(factor[0] for factor in problem.data_factors(point))
 
     def visit(point: Point, cost: Array) -> Visit:
-        return Visit(matrices(point), float(cost[0]) * unit**6, *locate(join(point).ravel()))
+        return Visit(
+            matrices(point), problem.data_cost(float(cost[0])), *locate(join(point).ravel())
+        )
 
     ranked = list(map(visit, map(seen.span.point, seen.ranked), seen.ranked_costs))
     first, second = (float(seen.candidates[0, seen.order[i, 0], 0]) for i in (1, 2))
     return ReplayedRound(
-        cost_before=before * unit**6,
+        cost_before=problem.data_cost(before),
         probe_won=bool(seen.order[0, 0]),
         point=ranked[0],
         probes=tuple(ranked[1:]),
@@ -93,15 +96,17 @@ def replaying_rounds(
     *,
     trial: int = 0,
     search: Search | None = None,
-    max_iter: int = 500,
     **settings: Any,
 ) -> Computation[list[ReplayedRound]]:
     search = search or Search()
     # As free rounds with no budget left, the same search runs and nothing after it.
-    limit = search.round_limit(whole_number("max_iter", max_iter, 0))
+    limit = search.round_limit(
+        whole_number("max_iter", settings.get("max_iter", Settings.max_iter), 0)
+    )
     recorder = _RecordingSearch(**asdict(replace(search, free=True, max_rounds=limit)))
     trials = [whole_number("trial", trial, 0)]
-    yield from Fit(tensor, rank, search=recorder, trials=trials, max_iter=0, **settings).steps()
+    settings["max_iter"] = 0
+    yield from Fit(tensor, rank, search=recorder, trials=trials, **settings).steps()
     return recorder.record
 
 

@@ -18,7 +18,7 @@ class Trajectory:
     label: str
     iterations: Array
     costs: Array
-    cosines: Array  # (iterations, 3): the largest |cosine| between two columns of A, B and C
+    cosines: Array  # (iterations, mode): the largest |cosine| between two columns of a factor
     norms: Array  # (iterations, rank): the components' norms, the largest first
     counted_rounds: int
 

@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from ..arrays import Array
-from ..limits import MAX_RANK, InputError, check_entries
+from ..limits import MAX_RANK, WAYS, InputError, check_entries
 from ..options import option
 from ..randomness import Purpose, generator
 from ..validation import whole_number
@@ -15,15 +16,17 @@ from .recipe import NOISE_HELP, Recipe
 
 @dataclass(frozen=True)
 class _Drawn(Recipe):
-    shape: tuple[int, int, int] = (8, 8, 8)
+    ways: ClassVar[range] = WAYS
+    shape: tuple[int, ...] = (8, 8, 8)
     rank: int = option(3, "The number of true components.", 1, MAX_RANK)
     noise: float = option(0.0, NOISE_HELP, 0, 10)
     seed: int = option(0, "Another seed gives another tensor.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if np.shape(self.shape) != (3,):
-            raise InputError(f"shape must be three lengths, not {self.shape!r}.")
+        if np.ndim(self.shape) != 1 or len(self.shape) not in self.ways:
+            counts = " to ".join(map(str, sorted({self.ways[0], self.ways[-1]})))
+            raise InputError(f"shape must be {counts} lengths, not {self.shape!r}.")
         lengths = tuple(whole_number("A length", length, 1) for length in self.shape)
         check_entries(lengths)
         object.__setattr__(self, "shape", lengths)
@@ -57,7 +60,8 @@ class RandomTensor(_Drawn):
 class Fluorescence(_Drawn):
     """Mixtures of fluorophores with Gaussian bands, as sample × emission × excitation."""
 
-    shape: tuple[int, int, int] = (12, 60, 30)
+    ways = WAYS[:1]
+    shape: tuple[int, ...] = (12, 60, 30)
     noise: float = option(0.02, NOISE_HELP, 0, 10)
 
     def wavelengths(self) -> tuple[Array, Array]:

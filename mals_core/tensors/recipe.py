@@ -10,6 +10,7 @@ from ..arrays import Array
 from ..model import Model
 from ..options import Options
 from ..randomness import Purpose, generator
+from ..validation import as_real
 
 NOISE_HELP = "The norm of the noise, as a share of the noiseless tensor's."
 
@@ -19,15 +20,15 @@ class Recipe(Options, ABC):
     if TYPE_CHECKING:
 
         @property
-        def shape(self) -> tuple[int, int, int]: ...
+        def shape(self) -> tuple[int, ...]: ...
 
     @abstractmethod
     def factors(self) -> list[Array]:
         """The true factors."""
 
     def tensor(self) -> Array:
-        a, b, c = self.factors()
-        tensor: Array = (a[:, None] * b) @ c.T
+        factors = self.factors()
+        tensor = Model(np.ones(factors[0].shape[1]), tuple(factors)).to_tensor()
         if noise := getattr(self, "noise", 0):
             errors = generator(getattr(self, "seed", 0), Purpose.DATA, 1).standard_normal(
                 tensor.shape
@@ -45,6 +46,9 @@ class Given:
     """An array in a recipe's place. It is known by its identity, so it is never hashed."""
 
     values: Array
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "values", as_real("The tensor", self.values))
 
     @property
     def shape(self) -> tuple[int, ...]:

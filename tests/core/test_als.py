@@ -1,3 +1,4 @@
+import copy
 from itertools import permutations
 
 import numpy as np
@@ -6,9 +7,13 @@ import pytest
 import mals_core as mc
 from mals_core.fitting import Problem
 from mals_core.kernels import contraction, residual
+from mals_core.kernels.folding import Folding
 from tests import naive
 
-SHAPES = [(4, 5, 6), (12, 11, 13), *permutations((3, 40, 9))]
+MORE_WAYS = [
+    (3, 4, 5, 4), (13, 4, 12, 8), (70, 3, 4, 5), (3, 70, 5, 4), (4, 3, 5, 3, 4), (3, 2, 3, 4, 2, 3),
+]  # fmt: skip
+SHAPES = [(4, 5, 6), (12, 11, 13), *permutations((3, 40, 9)), *MORE_WAYS]
 
 
 def assert_matches_naive(tensor, rank, trials, sweeps=4):
@@ -34,7 +39,9 @@ def test_the_batch_is_textbook_als(shape, order, trials, missing):
     assert_matches_naive(tensor, 3, trials)
 
 
-@pytest.mark.parametrize("shape", [*permutations((1, 2, 5)), (1, 1, 3), (60, 1, 70)])
+@pytest.mark.parametrize(
+    "shape", [*permutations((1, 2, 5)), (1, 1, 3), (60, 1, 70), (1, 3, 1, 2), (2, 1, 1, 1, 3)]
+)
 @pytest.mark.parametrize("trials", [3, 100])
 def test_single_rows_and_components_fit_either_memory_layout(shape, trials):
     tensor = naive.low_rank(shape, 2, noise=0.1)
@@ -45,7 +52,7 @@ def test_single_rows_and_components_fit_either_memory_layout(shape, trials):
     np.testing.assert_allclose(naive.full(naive.trial(runs, -1)), naive.full(factors))
 
 
-@pytest.mark.parametrize("shape", [(12, 11, 13), (3, 40, 9)])
+@pytest.mark.parametrize("shape", [(12, 11, 13), (3, 40, 9), (5, 6, 4, 7)])
 @pytest.mark.parametrize("missing", [0, 0.2])
 def test_tiny_buffers_and_chunks_change_nothing(monkeypatch, shape, missing):
     monkeypatch.setattr(contraction, "BUFFER_ENTRIES", 60)
@@ -70,9 +77,9 @@ def test_given_starts_are_returned_and_never_modified():
     copies = [factor.copy() for factor in init]
     mc.fit(tensor, 2, init=init, method="mals")
     returned = mc.fit(tensor, 2, init=init, max_iter=0).factors
-    for given, copy, start in zip(init, copies, returned, strict=True):
-        np.testing.assert_array_equal(given, copy)
-        np.testing.assert_array_equal(start, copy)
+    for given, kept, start in zip(init, copies, returned, strict=True):
+        np.testing.assert_array_equal(given, kept)
+        np.testing.assert_array_equal(start, kept)
 
 
 def test_the_plateau_is_out_of_budget_and_each_stop_is_true():
@@ -95,7 +102,8 @@ def test_zero_tolerance_never_stops_early():
 def test_a_run_looked_at_on_the_way_is_a_prefix_of_the_whole():
     settings = {"method": "mals", "trials": 3000, "max_iter": 120}
     run = mc.Fit(mc.paper_tensor(), 3, **settings)
-    partial = [run.runs() for _ in run.steps() if run.reached in (0, 7, 90)]
+    # Copied, since a history is a view of the log that the run goes on writing.
+    partial = [copy.deepcopy(run.runs()) for _ in run.steps() if run.reached in (0, 7, 90)]
     whole = mc.fit(mc.paper_tensor(), 3, **settings)
     np.testing.assert_array_equal(run.runs().history, whole.history)
     assert len(partial) >= 2
@@ -119,3 +127,14 @@ def test_starts_have_the_norm_of_the_data(start):
     tensor = naive.low_rank((4, 5, 6), 2, missing=0.2)
     model = naive.full(naive.trial(mc.fit(tensor, 2, start=start, max_iter=0), 0))
     assert np.sum(model[~np.isnan(tensor)] ** 2) == pytest.approx(np.nansum(tensor**2))
+
+
+@pytest.mark.parametrize(
+    "groups", [((0,), (1, 2), (3, 4)), ((3, 2, 1), (0,), (4,)), ((4, 0), (1, 2), (3,))]
+)
+@pytest.mark.parametrize("rotates", [False, True])
+def test_any_folding_gives_the_same_sweeps(monkeypatch, groups, rotates):
+    folding = Folding(groups, shape := (4, 5, 3, 6, 4))
+    folding.rotates = rotates
+    monkeypatch.setattr("mals_core.fitting.problem.best_folding", lambda *_: folding)
+    assert_matches_naive(naive.low_rank(shape, 3, noise=0.1), 3, trials=3)

@@ -24,6 +24,8 @@ CASES = {
     "long axis": (naive.low_rank((6, 500, 9), 3, noise=0.3), 3),
     "rank too low": (naive.low_rank((20, 20, 20), 8, noise=0.1), 2),
     "missing": (naive.low_rank((15, 14, 13), 3, noise=0.1, missing=0.3), 3),
+    "four ways": (naive.low_rank((12, 11, 13, 10), 3, noise=0.1), 3),
+    "five ways, missing": (naive.low_rank((6, 5, 4, 5, 6), 2, noise=0.1, missing=0.3), 2),
     "huge unit": (naive.low_rank((20, 20, 20), 2, noise=0.1) * 1e100, 2),
     "constant": (np.ones((20, 20, 20)), 2),
 }
@@ -54,8 +56,9 @@ def test_order_and_signs_do_not_depend_on_the_seed():
 
 
 @pytest.mark.parametrize("rank", [2, 3, 4])
-def test_diagnostics_are_tlvizs(rank):
-    tensor = naive.low_rank((9, 8, 7), 3, noise=0.3)
+@pytest.mark.parametrize("shape", [(9, 8, 7), (5, 6, 4, 7)])
+def test_diagnostics_are_tlvizs(rank, shape):
+    tensor = naive.low_rank(shape, 3, noise=0.3)
     model, other = mc.decompose(tensor, rank), mc.fit(tensor, rank, max_iter=2).best
     cp, other_cp = ((m.weights, list(m.factors)) for m in (model, other))
     consistency = model_evaluation.core_consistency(cp, tensor)

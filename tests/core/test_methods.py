@@ -11,7 +11,7 @@ import mals_core as mc
 from tests import naive
 
 METHODS = ["mals", *mc.METHODS]
-NONNEGATIVE = ["mals", *(name for name, m in mc.METHODS.items() if m.honours_nonnegative)]
+NONNEGATIVE = ["mals", *(name for name, m in mc.METHODS.items() if m.honours_constraints)]
 every_method = pytest.mark.parametrize("method", METHODS)
 
 
@@ -33,6 +33,9 @@ PROBLEMS = {
     "exact": (naive.low_rank((6, 7, 8), 2), 2, 1e-12),
     "noisy": (naive.low_rank((12, 11, 13), 3, noise=0.1), 3, 0.01),
     "missing": (naive.low_rank((6, 7, 8), 2, missing=0.2), 2, 1e-12),
+    "four ways": (naive.low_rank((4, 5, 3, 6), 2), 2, 1e-12),
+    "five ways, missing": (naive.low_rank((3, 4, 3, 2, 4), 2, missing=0.2), 2, 1e-12),
+    "six ways": (naive.low_rank((3, 4, 3, 2, 4, 3), 2, noise=0.1), 2, 0.01),
     "constant": (np.ones((2, 3, 4)), 2, 1e-20),
     "rank above every axis": (naive.low_rank((2, 3, 2), 4), 5, 1e-12),
     "rank far above the truth": (naive.low_rank((6, 5, 7), 1), 10, 1e-7),
@@ -83,8 +86,9 @@ def test_a_method_that_cannot_honour_the_constraint_says_so(method):
 
 @every_method
 @pytest.mark.parametrize("unit", [1e-100, 1e-9, 1e9, 1e100])
-def test_the_unit_of_the_data_does_not_matter(method, unit):
-    tensor = naive.low_rank((4, 5, 6), 3, noise=0.1)
+@pytest.mark.parametrize("shape", [(4, 5, 6), (3, 4, 3, 2, 4)])
+def test_the_unit_of_the_data_does_not_matter(method, unit, shape):
+    tensor = naive.low_rank(shape, 3, noise=0.1)
     plain, scaled = (mc.fit(tensor * u, 3, method=method, trials=4, max_iter=6) for u in (1, unit))
     np.testing.assert_allclose(scaled.history / unit**2, plain.history, rtol=1e-6)
     naive.assert_sound(tensor * unit, scaled)
@@ -142,7 +146,7 @@ def test_one_trials_trouble_leaves_the_others_alone():
 
 
 @given(
-    shape=st.tuples(*[st.integers(1, 6)] * 3),
+    shape=st.tuples(*[st.integers(1, 6)] * 3) | st.lists(st.integers(1, 3), min_size=4, max_size=6),
     ranks=st.tuples(st.integers(1, 3), st.integers(1, 5)),
     method=st.sampled_from(METHODS),
     noise=st.sampled_from([0, 1e-6, 0.3]),

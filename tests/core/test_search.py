@@ -12,6 +12,8 @@ TENSORS = {
     "paper": mc.paper_tensor(),
     "larger": naive.low_rank((14, 9, 11), 3, noise=0.1),
     "missing": naive.low_rank((7, 9, 5), 3, noise=0.1, missing=0.2),
+    "four ways": naive.low_rank((7, 9, 5, 6), 3, noise=0.1),
+    "five ways, missing": naive.low_rank((3, 4, 3, 2, 4), 3, noise=0.1, missing=0.2),
 }
 every_tensor = pytest.mark.parametrize("tensor", TENSORS.values(), ids=TENSORS)
 
@@ -29,6 +31,7 @@ def test_the_polynomial_is_the_cost_and_the_step_its_global_minimum(tensor, seed
     grid = np.linspace(-3, 3, 61)
     costs = [naive.cost(tensor, naive.along(point, direction, t)) for t in grid]
     np.testing.assert_allclose(line.polynomial(grid), costs, rtol=1e-9)
+    assert line.polynomial.degree() == 2 * tensor.ndim
     assert line.step in line.roots
     assert line.cost == pytest.approx(line.polynomial(line.step))
     assert line.cost <= min(costs)
