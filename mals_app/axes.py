@@ -4,6 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+LETTERS = "ABCDEF"  # of the factors, by mode
+
 
 class Axis(NamedTuple):
     name: str = ""

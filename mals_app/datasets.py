@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
+from uuid import uuid4
 
 import numpy as np
 
@@ -28,6 +31,10 @@ EXAMPLES = {
     "IL-2": (
         "il2_response",
         "Responses to IL-2 muteins at one time point: Orcutt-Jahns et al. (2021).",
+    ),
+    "IL-2 (4-way)": (
+        "il2_whole",
+        "Responses to IL-2 muteins at four time points: Orcutt-Jahns et al. (2021).",
     ),
 }
 
@@ -70,14 +77,26 @@ class Dataset:
     def values(self) -> Array:
         return self.data.tensor()
 
-    def slice(self, mode: int, index: int) -> Array:
-        matrix: Array = np.moveaxis(self.values, mode, 0)[index]
-        return matrix
+    def slice(self, at: Mapping[int, int]) -> Array:
+        """The values where some modes have a given index."""
+        return self.values[tuple(at.get(mode, slice(None)) for mode in range(len(self.shape)))]
 
     @cached_property
     def overview(self) -> Overview:
         flat = self.values.ravel(order="K")
         return Overview(float(np.isnan(flat).mean()), np.fmin.reduce(flat), np.fmax.reduce(flat))
+
+    @property
+    def affordable_trials(self) -> int:
+        """A trial count whose first run takes seconds."""
+        has_missing = isinstance(self.data, mc.Given) and self.overview.missing > 0
+        work = (math.prod(self.shape) + 60 * sum(self.shape)) * (4 if has_missing else 1)
+        return next((count for count in (1000, 200, 50, 20, 10, 5) if count * work < 8e6), 2)
+
+    @cached_property
+    def identity(self) -> str:
+        """The same for a built-in tensor whatever its options, and never for two uploads."""
+        return self.name if self.public else uuid4().hex
 
     @property
     def truth(self) -> mc.Model | None:
@@ -125,10 +144,9 @@ class Refusal(NamedTuple):
 
 @dataclass(eq=False)
 class Upload:
-    """The arrays of one upload, and which of them is in use."""
+    """The arrays of one upload."""
 
     datasets: dict[str, Dataset]
-    chosen: str
     tables: dict[str, bytes]  # kept for tables alone, which can be read again with other options
     options: TableOptions
     was_shown: bool = False
@@ -153,4 +171,4 @@ class Upload:
             for key, array in arrays.items()
         }
         has_tables = any(dataset.notes for dataset in datasets.values())
-        return Upload(datasets, next(iter(datasets)), files if has_tables else {}, options)
+        return Upload(datasets, files if has_tables else {}, options)

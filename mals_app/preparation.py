@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from mals_core import InputError
+from mals_core.limits import WAYS
 from mals_core.modelling import preprocessing
 
 from .axes import Axis
@@ -63,7 +64,13 @@ class Preparation:
             hidden = preprocessing.scatter_bands(
                 axes[bands[0]][1] * 1.0, axes[bands[1]][1] * 1.0, **widths
             )
-            values = np.where(np.moveaxis(hidden[..., None], (0, 1), bands[:2]), np.nan, values)
+            values = np.where(
+                np.moveaxis(
+                    np.expand_dims(hidden, tuple(range(2, values.ndim))), (0, 1), bands[:2]
+                ),
+                np.nan,
+                values,
+            )
         for mode in self.scale:
             values = preprocessing.scale(values, mode)
         for mode in self.centre:
@@ -139,25 +146,27 @@ class Preparation:
                 for a, how in given.get("reduce", ())
             }
             modes = Preparation(tuple(reduce.items())).modes(axes)
-            _, _, _ = lengths = [len(mode.labels) for mode in modes]
+            lengths, ways = [len(mode.labels) for mode in modes], len(modes)
+            if ways < WAYS[0]:
+                return Preparation()
             bands = None
             if "bands" in given:
                 emission, excitation, *widths, below = given["bands"]
-                numeric = [m for m in range(3) if modes[m].is_numeric]
+                numeric = [m for m in range(ways) if modes[m].is_numeric]
                 pair = (numeric.pop(numeric.index(mode)) for mode in (emission, excitation))
                 first, second, raman = (abs(float(width)) for width in widths)
                 bands = Bands(next(pair), next(pair), first, second, raman, bool(below))
             return Preparation(
                 tuple(sorted(reduce.items())),
                 tuple(
-                    (index(m, 3), index(a, lengths[m]), index(b, lengths[m]))
+                    (index(m, ways), index(a, lengths[m]), index(b, lengths[m]))
                     for m, a, b in given.get("crop", ())
                 ),
-                tuple((index(m, 3), index(i, lengths[m])) for m, i in given.get("drop", ())),
+                tuple((index(m, ways), index(i, lengths[m])) for m, i in given.get("drop", ())),
                 float(given["above"]) if "above" in given else None,
                 bands,
                 *(
-                    tuple(m for m in range(3) if m in given.get(key, ()))
+                    tuple(m for m in range(ways) if m in given.get(key, ()))
                     for key in ("scale", "centre")
                 ),
             )

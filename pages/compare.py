@@ -9,15 +9,14 @@ from mals_app.figures import search, style
 from mals_app.files.downloads import reports
 from mals_app.text import snippets
 from mals_app.text.race import race_notes, race_table, settings_text
-from mals_app.ui import chart, frame, live, widgets
-from mals_app.ui.session import open_page
+from mals_app.ui import chart, controls, frame, live, widgets
+from mals_app.ui.address import open_page
 from mals_app.work import orders
 from mals_core.tensors import paper_angle, paper_threshold
 
 setup = frame.setup()
 dataset, race = setup.dataset, setup.race
 watch = live.start("race", orders.race(dataset, race), race.data)
-searcher = race.challenger.search or race.baseline.search
 
 
 def drawn(view: orders.RaceView, shown: str, horizontal: str) -> tuple[style.Figure, style.Figure]:
@@ -42,10 +41,10 @@ def the_race() -> None:
         )
         st.caption(" ".join(race_notes(race, view.runs)) if view else "No results yet.")
 
-    controls, progress = st.columns([3, 2], vertical_alignment="center")
-    with controls, st.container(horizontal=True):
-        shown = widgets.switch("View", ["Cost", "Share below threshold"], "view")
-        horizontal = widgets.switch("Horizontal axis", figures.HORIZONTALS, "axis")
+    switches, progress = st.columns([3, 2], vertical_alignment="center")
+    with switches, st.container(horizontal=True):
+        shown = controls.switch("View", ["Cost", "Share below threshold"], "view")
+        horizontal = controls.switch("Horizontal axis", figures.HORIZONTALS, "axis")
     with progress:
         live.status("race", watch)
 
@@ -58,7 +57,7 @@ def the_race() -> None:
     with right:
         chart.show(histogram, "Final costs", 400)
     if trial is not None:
-        open_page("line_search", trial=int(trial), group="All")
+        open_page("line_search", trial=int(trial), group=None, round=None, t=None)
     if not view or not result:
         return
 
@@ -91,13 +90,13 @@ def archive(view: orders.RaceView) -> bytes:
 def the_landscape() -> None:
     rounds = close.latest.value.rounds if close.latest.value else []
     with side:
-        round_ = widgets.index_input("Round", 1, len(rounds), "shown_round")
+        round_ = controls.number("Round", 1, max(1, len(rounds)), 1, "round", clears=["t"])
         st.caption(
-            "Along a line the cost is a polynomial of degree 6. The search steps to its lowest "
-            "point, t*, which is among the real roots of its derivative."
+            f"Along a line the cost is a polynomial of degree {2 * len(dataset.shape)}. The search "
+            "steps to its lowest point, t*, which is among the real roots of its derivative."
         )
         if st.button("Replay this trial", icon=":material/play_arrow:"):
-            open_page("line_search", trial=trial, group="All")
+            open_page("line_search", trial=trial, group=None, t=None)
     figure = style.waiting(close.running, "The settings leave no round of search.")
     if rounds:
         figure = search.landscape(rounds[round_ - 1].line)
@@ -108,19 +107,19 @@ def the_landscape() -> None:
 
 
 landscapes: dict[str, style.Figure] = {}
-live.follow(the_race, watch)
+live.follow("race", the_race, watch)
 
 st.subheader("The step landscape", anchor=False)
 wide, side = st.columns([3, 1])
 wide.empty()
 with side:
-    trial = widgets.index_input("Trial", 0, race.trials - 1, "shown_trial")
+    trial = controls.number("Trial", 0, race.trials - 1, 0, "trial", clears=["group", "t"])
 close = live.start(
     "landscape", orders.close_up(dataset, setup.searching_race, trial, follow=False), race.data
 )
-if not searcher:
+if not race.searcher:
     side.caption("Neither method searches. This is the search that MALS would make.")
-live.follow(the_landscape, close)
+live.follow("landscape", the_landscape, close)
 
 if not watch.running and watch.latest.value:
     threshold = watch.latest.value.summary(setup.threshold)[0].threshold

@@ -5,7 +5,7 @@ import streamlit as st
 from mals_app.figures.tensor import heatmaps
 from mals_app.files.downloads.templates import TEMPLATES
 from mals_app.text.escaping import for_markdown
-from mals_app.ui import chart, frame, preparation_form, uploads, widgets
+from mals_app.ui import chart, controls, frame, live, preparation_form, uploads, widgets
 from mals_app.ui.session import visitor
 from mals_core.limits import shape_text
 
@@ -19,8 +19,7 @@ def what_was_read() -> None:
     layout = dataset.notes.get("layout", "")
     values = f"Values from {low:.5g} to {high:.5g}." if missing < 1 else "No value is left."
     st.caption(f"{missing:.1%} missing. {values} {layout}")
-    if len(dataset.shape) == 3:
-        st.fragment(one_slice)()
+    live.part("slice", one_slice)
     widgets.table(
         [
             {
@@ -35,8 +34,8 @@ def what_was_read() -> None:
 
 
 def one_slice() -> None:
-    mode, index, others = widgets.slice_picker(dataset.axes)
-    chart.show(heatmaps({"": dataset.slice(mode, index)}, others), "A slice of the data", 380)
+    at, shown = widgets.slice_picker(dataset.axes)
+    chart.show(heatmaps({"": dataset.slice(at)}, shown), "A slice of the data", 380)
 
 
 def which_array() -> None:
@@ -44,10 +43,7 @@ def which_array() -> None:
     if not upload or source.public:
         return
     if len(names := list(upload.datasets)) > 1:
-        chosen = st.selectbox("Array or value column", names, names.index(upload.chosen))
-        if chosen != upload.chosen:
-            upload.chosen = chosen
-            st.rerun()
+        controls.select("Array or value column", names, "array")
     if label_columns := source.notes.get("label_columns"):
         st.caption("Label columns: " + ", ".join(map(for_markdown, label_columns)))
     if upload.tables:
@@ -56,8 +52,8 @@ def which_array() -> None:
         )
 
 
-picture, controls = st.columns([5, 3], gap="medium")
-with controls:
+picture, form = st.columns([5, 3], gap="medium")
+with form:
     which_array()
     preparation_form.draw(source)
     with st.expander("Templates for tables"):

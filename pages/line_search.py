@@ -8,7 +8,7 @@ from mals_app.figures import search, style
 from mals_app.figures.trajectories import trajectories
 from mals_app.text import equations, snippets
 from mals_app.text.race import settings_text
-from mals_app.ui import chart, frame, live, player, widgets
+from mals_app.ui import chart, controls, frame, live, player, widgets
 from mals_app.work import orders
 from mals_core.racing import share_text
 
@@ -30,29 +30,32 @@ def pick_trial() -> int:
             return "All trials"
         return f"{name} succeed{'s' * (name != 'Both')}: {share_text(groups[name].mean())}"
 
-    group = outcome_picker.selectbox(
-        "Outcome" + " (still sorting…)" * everyone.running, groups, 0, described, key="group"
-    )
+    with outcome_picker:
+        label, texts = (
+            "Outcome" + " (still sorting…)" * everyone.running,
+            {g: described(g) for g in groups},
+        )
+        group = controls.select(label, texts, "group", clears=["round", "t"])
     members = np.flatnonzero(groups[group]).tolist()
     if not members:
         st.caption("No trial is in this group, so all are offered.")
     with trial_picker:
-        return widgets.choose_index("Trial", members or range(race.trials), "trial")
+        return controls.select(
+            "Trial", members or range(race.trials), "trial", clears=["round", "t"]
+        )
 
 
 def one_round(seen: mc.ReplayedRound, number: int) -> None:
     line = seen.line
     beside = widgets.beside_pin("Line search", 400)
     left, right = (st.container(), beside) if beside else st.columns(2)
-    low, high = search.step_range(line)
     view_switch, slider, outcome = st.columns([3, 4, 3], vertical_alignment="center")
     with view_switch:
-        close_up = widgets.switch("Frame", ["All points", "Near P"], "frame") == "Near P"
-    step = float(f"{(high - low) / 400:.0e}")
-    chosen = slider.slider(
-        "Try your own step t", step * round(low / step), step * round(high / step), 0.0, step, "%g",
-        key=f"t {line.step}",
-    )  # fmt: skip
+        close_up = controls.switch("Frame", ["All points", "Near P"], "frame") == "Near P"
+    with slider:
+        low, high, step, decimals = search.step_scale(line)
+        label, form = "Try your own step t", f"%.{decimals}f"
+        chosen = round(controls.slider(label, low, high, 0.0, "t", step, format=form), decimals)
     outcome.caption(equations.own_step(line, chosen))
     landscape = search.landscape(line, chosen or None)
     with left:
@@ -64,7 +67,7 @@ def one_round(seen: mc.ReplayedRound, number: int) -> None:
         "markers lie off it and are only projected onto it, so their cost is not the map's."
     )
     with st.container(border=True, gap="xsmall"):
-        for text in equations.round_equations(seen, race_search.direction):
+        for text in equations.round_equations(seen, setup.search.direction):
             st.markdown(text)
     caption = f"{settings_text(dataset, race)}, trial {trial}, round {number}"
     widgets.pin_button("Line search", caption, landscape)
@@ -82,14 +85,15 @@ def what_follows() -> None:
 
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    outcome_picker, trial_picker, controls = (st.container(width=w) for w in (230, 100, 520))
+    outcome_picker, trial_picker, buttons = (st.container(width=w) for w in (230, 100, 520))
 trial = pick_trial()
-race_search = race.challenger.search or setup.search
 close = live.start("replay", orders.close_up(dataset, race, trial, follow=True), race.data)
 if close.latest.value and (rounds := close.latest.value.rounds):
-    player.play(rounds, one_round, controls, (race, trial))
+    player.play(rounds, one_round, buttons)
 elif close.running or close.error:
-    live.follow(lambda: st.rerun() if close.latest.value else live.status("replay", close), close)
+    live.follow(
+        "waiting", lambda: st.rerun() if close.latest.value else live.status("replay", close), close
+    )
 else:
     st.info("The budget or the MALS options leave no round of search. Raise them in the sidebar.")
 
@@ -100,4 +104,4 @@ st.markdown(
     "narrow valley. On the paper's tensor the true columns are nearly parallel, so the cosines in "
     "A and B of a trial that gets there end near 1."
 )
-live.follow(what_follows, close, everyone, interval=0.4)
+live.follow("follows", what_follows, close, everyone, interval=0.4)

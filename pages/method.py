@@ -15,8 +15,7 @@ from mals_app.figures.trajectories import trajectories
 from mals_app.lesson import experiments, prose
 from mals_app.lesson.exercises import EXERCISES
 from mals_app.text import snippets
-from mals_app.ui import chart, frame, live, widgets
-from mals_app.ui.links import linked
+from mals_app.ui import chart, controls, frame, live, widgets
 from mals_app.work import orders
 
 setup = frame.setup(any_ways=True)
@@ -43,7 +42,8 @@ spectra = Dataset.of_recipe("", mc.Fluorescence(noise=0))
 picture = st.container()
 text, control = st.columns([3, 1])
 text.markdown(prose.CP_MODEL)
-sample = control.slider("Sample", 1, spectra.shape[0], 1) - 1
+with control:
+    sample = controls.slider("Sample", 1, spectra.shape[0], 1, "sample") - 1
 with picture:
     chart.show(
         tensor.heatmaps(prose.slice_as_sum(spectra, sample), spectra.axes[1:]),
@@ -95,8 +95,8 @@ with picture:
 
 st.subheader("The paper's Table 1 beside ours", anchor=False)
 with st.container(horizontal=True, vertical_alignment="center"):
-    direction = widgets.switch("Direction", ["toward", "along"], "table_direction")
-    free = st.toggle("Free rounds, as in the paper", **linked("table_free"))
+    direction = controls.switch("Direction", ["toward", "along"], "table_direction")
+    free = controls.toggle("Free rounds, as in the paper", "table_free")
 table_search = replace(setup.search, direction=direction, free=free)
 table = live.start("table", orders.experiment(experiments.table_one, table_search, seed))
 if ours := table.latest.value:
@@ -126,4 +126,4 @@ for number, exercise in enumerate(EXERCISES, 1):
     with st.expander("Answer", type="compact"):
         st.markdown(exercise.answer)
 
-live.follow(lambda: None, *watches, table, findings, interval=0.4)
+live.follow("experiments", lambda: None, *watches, table, findings, interval=0.4)

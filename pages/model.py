@@ -10,7 +10,8 @@ from mals_app.files.downloads import reports
 from mals_app.files.downloads.model_files import MODEL_FORMATS
 from mals_app.text import snippets
 from mals_app.text.model import model_findings, outlier_note
-from mals_app.ui import chart, frame, live, widgets
+from mals_app.text.race import constraint_texts
+from mals_app.ui import chart, controls, frame, live, widgets
 from mals_app.work import orders
 from mals_core.limits import MAX_RANK
 
@@ -30,7 +31,7 @@ def the_model(fitted: orders.Fitted) -> None:
             st.caption(meaning)
 
     record = reports.record(
-        dataset, rank=race.rank, starts=starts, seed=race.seed, nonnegative=race.nonnegative,
+        dataset, rank=race.rank, starts=starts, seed=race.seed, **race.constraints,
         cost=model.cost, explained=model.explained,
     )  # fmt: skip
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -44,10 +45,10 @@ def the_model(fitted: orders.Fitted) -> None:
 
 
 def one_slice(fitted: orders.Fitted) -> None:
-    mode, index, others = widgets.slice_picker(dataset.axes)
-    data, model = dataset.slice(mode, index), fitted.model.slice(mode, index)
+    at, shown = widgets.slice_picker(dataset.axes)
+    data, model = dataset.slice(at), fitted.model.slice(at)
     matrices = {"Data": data, "Model": model, tensor.RESIDUAL: data - model}
-    chart.show(tensor.heatmaps(matrices, others), "Data, model and residual", 340)
+    chart.show(tensor.heatmaps(matrices, shown), "Data, model and residual", 340)
 
 
 def the_scan() -> None:
@@ -60,10 +61,11 @@ def the_scan() -> None:
         st.markdown(f"**Suggested rank: {found.suggested or 'unclear'}.** {found.reason}")
 
 
-title = f"The best {'non-negative ' * race.nonnegative}model of rank {race.rank} · {dataset.name}"
+title = ", ".join([f"The best model of rank {race.rank}", *constraint_texts(race, dataset.axes)])
+title += f" · {dataset.name}"
 heading, settings = st.columns([5, 1], vertical_alignment="center")
 with settings:
-    starts = widgets.number(
+    starts = controls.number(
         "Starts",
         1,
         200,
@@ -79,7 +81,7 @@ best = live.start("model", orders.best_model(dataset, race, starts), race.data)
 if fitted := best.latest.value:
     the_model(fitted)
     st.subheader("Data, model and residual", anchor=False)
-    st.fragment(one_slice)(fitted)
+    live.part("slice", partial(one_slice, fitted))
     st.subheader("Outliers", anchor=False)
     st.caption(outlier_note(fitted.model))
     chart.show(figures.influence(fitted.influence, dataset.axes), "Residual and leverage", 300)
@@ -88,14 +90,14 @@ if fitted := best.latest.value:
     control, progress = st.columns([1, 3], vertical_alignment="bottom")
     progress.empty()
     with control:
-        highest = widgets.number(
+        highest = controls.number(
             "Scan up to rank", 2, MAX_RANK, 6, "scan", "A tenth of the entries is held out."
         )
     scan = live.start(
         "scan", orders.rank_scan(dataset, race, highest, starts), race.data, wait=False
     )
-    live.follow(the_scan, scan, interval=0.4)
+    live.follow("scan", the_scan, scan, interval=0.4)
     widgets.python_lines(snippets.model(dataset, race, starts, highest))
 else:
-    live.follow(lambda: live.status("model", best), best)
+    live.follow("waiting", lambda: live.status("model", best), best)
     chart.show(style.waiting(best.running), "Loadings", 340)

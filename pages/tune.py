@@ -12,9 +12,8 @@ from mals_app.text import snippets
 from mals_app.text.dials import Dial, dials_of
 from mals_app.text.race import settings_text
 from mals_app.text.study import recommendation, study_title
-from mals_app.ui import chart, frame, live, sidebar, widgets
-from mals_app.ui.links import linked
-from mals_app.ui.session import open_page
+from mals_app.ui import chart, controls, frame, live, sidebar, widgets
+from mals_app.ui.address import open_page
 from mals_app.work import orders
 
 NOTHING = "Nothing"
@@ -35,26 +34,28 @@ def pick_grid() -> tuple[dict[Dial, str], int]:
     of_methods = [label for label, dial in known.items() if "." in dial.name]
     has_angle = "Angle θ" in known
     default = "Angle θ" if has_angle else next(iter(of_methods), "Budget")
-    label = first.selectbox("Vary", known, list(known).index(default), **linked("vary"))
+    with first:
+        label = controls.select("Vary", list(known), "vary", default)
     others = [NOTHING, *(other for other in known if other != label)]
     default = next((other for other in of_methods if has_angle and other in others), NOTHING)
-    also = second.selectbox("And", others, others.index(default), **linked("and"))
+    with second:
+        also = controls.select("And", others, "and", default)
     texts = {}
     for chosen, column in ((label, first_values), (also, second_values)):
         if dial := known.get(chosen):
-            link = linked(f"values_{dial.key}")
-            texts[dial] = column.text_input("Values", dial.suggestion, 200, **link)
-    affordable = max(2, sidebar.affordable_trials(setup.dataset) // 5)
+            with column:
+                texts[dial] = controls.text("Values", dial.suggestion, f"values_{dial.key}")
+    affordable = max(2, setup.dataset.affordable_trials // 5)
     key = f"cell_trials{'' if affordable == 200 else affordable}"
     with last:
-        return texts, widgets.number("Trials a cell", 1, sidebar.MOST_TRIALS, affordable, key)
+        return texts, controls.number("Trials a cell", 1, sidebar.MOST_TRIALS, affordable, key)
 
 
 def the_study() -> None:
     found = watch.latest.value
-    controls, progress = st.columns([3, 2], vertical_alignment="center")
-    with controls:
-        metric = VIEWS[widgets.switch("Measure", list(VIEWS), "measure")]
+    switches, progress = st.columns([3, 2], vertical_alignment="center")
+    with switches:
+        metric = VIEWS[controls.switch("Measure", list(VIEWS), "measure")]
     with progress:
         live.status("study", watch)
     figure = figures.study(found, picked, metric) if found and found.cells else None
@@ -86,5 +87,5 @@ picked = list(texts)
 grid = {dial.name: dial.parse(text) for dial, text in texts.items()}
 race = replace(setup.race, trials=trials)
 watch = live.start("study", orders.study(setup.dataset, race, grid, setup.threshold), race.data)
-live.follow(the_study, watch, interval=0.3)
+live.follow("study", the_study, watch, interval=0.3)
 widgets.python_lines(snippets.study(setup.dataset, race, grid, setup.threshold))

@@ -42,7 +42,7 @@ def _panel(
 def loadings(model: Model, axes: Sequence[Axis]) -> Figure:
     traces, layout = [], dict[str, Any]()
     for mode, (factor, own, domain) in enumerate(
-        zip(model.factors, axes, domains(3, 0.06), strict=True)
+        zip(model.factors, axes, domains(len(axes), 0.06), strict=True)
     ):
         y_axis = axis("" if mode else "Loading", zeroline=True, zerolinecolor="#8a8f98")
         inside, panel = _panel(mode, domain, labelled_axis(own), y_axis)
@@ -76,7 +76,9 @@ def loadings(model: Model, axes: Sequence[Axis]) -> Figure:
 def influence(modes: Sequence[SliceInfluence], axes: Sequence[Axis]) -> Figure:
     """Each slice's share of the residual against its leverage, with the extreme ones named."""
     traces, layout = [], dict[str, Any]()
-    for mode, (found, own, domain) in enumerate(zip(modes, axes, domains(3, 0.07), strict=True)):
+    for mode, (found, own, domain) in enumerate(
+        zip(modes, axes, domains(len(axes), 0.07), strict=True)
+    ):
         y_axis = axis(
             "" if mode else "Share of the residual", tickformat=".1~%", rangemode="tozero"
         )

@@ -1,5 +1,6 @@
 """One round of the search: the line, and the plane around it."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from mals_core import Line, ReplayedRound
 from mals_core.replaying import Visit
 
+from ..text.equations import derivative_name
 from .style import GREY, INK, Figure, axis, colour, component_colour, figure, line, markers, rule
 
 _MINIMUM, _MAXIMUM = component_colour(0), component_colour(1)
@@ -17,6 +19,13 @@ def step_range(found: Line) -> tuple[float, float]:
     marked = [0.0, found.step, *found.roots]
     margin = 0.18 * (max(marked) - min(marked)) or 1.0
     return min(marked) - margin, max(marked) + margin
+
+
+def step_scale(found: Line) -> tuple[float, float, float, int]:
+    """For a slider over that range: its ends and its step as round numbers, and their decimals."""
+    low, high = step_range(found)
+    decimals = -math.floor(math.log10((high - low) / 200))
+    return round(low, decimals), round(high, decimals), float(f"1e{-decimals}"), max(0, decimals)
 
 
 def landscape(found: Line, chosen: float | None = None) -> Figure:
@@ -37,8 +46,8 @@ def landscape(found: Line, chosen: float | None = None) -> Figure:
 
     lower: dict[str, Any] = {"yaxis": "y2", "showlegend": False}
     traces = [
-        line(t, cost(t), "f, degree 6", INK, showlegend=False),
-        line(t, slope(t), "f′, the quintic", GREY, **lower),
+        line(t, cost(t), f"f, degree {cost.degree()}", INK, showlegend=False),
+        line(t, slope(t), f"f′, the {derivative_name(found)}", GREY, **lower),
         markers([0], [cost(0)], "P", INK, size=8),
     ]
     is_minimum = np.array(found.is_minimum, dtype=bool)
@@ -50,7 +59,13 @@ def landscape(found: Line, chosen: float | None = None) -> Figure:
             traces.append(markers(roots, cost(roots), name, shade, symbol, 13))
             traces.append(markers(roots, 0 * roots, name, shade, symbol, **lower))
     traces.append(
-        markers([found.step], [found.cost], f"t* = {found.step:.4g}", colour("MALS"), "star")
+        markers(
+            [found.step],
+            [cost(found.step) if found.is_projected else found.cost],
+            f"t* = {found.step:.4g}",
+            colour("MALS"),
+            "star",
+        )
     )
     if chosen is not None:
         traces.append(markers([chosen], [cost(chosen)], "your t", colour("ALS"), "diamond"))
@@ -72,7 +87,7 @@ def landscape(found: Line, chosen: float | None = None) -> Figure:
         ),
         yaxis=cost_axis | {"domain": [0.42, 1]},
         yaxis2=axis(
-            "Quintic f′",
+            f"{derivative_name(found).capitalize()} f′",
             domain=[0, 0.36],
             range=[-steepest, steepest],
             zeroline=True,

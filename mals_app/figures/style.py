@@ -22,6 +22,7 @@ PALETTE = [
 # Components begin with other colours than the two methods'.
 COMPONENTS = [PALETTE[place] for place in (2, 3, 5, 4, 6, 1, 0, 7)]
 _LABELS = list(dict.fromkeys(["ALS", "MALS", *(kind.label for kind in mc.METHODS.values())]))
+DASHES = "solid", "dash", "dot", "dashdot", "longdash", "longdashdot"
 DIVERGING = [[0, "#0072B2"], [0.5, "rgba(200,200,200,0.25)"], [1, "#D55E00"]]
 
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from mals_core.replaying import Trajectory
 
-from .style import GREY, Figure, axis, colour, domains, figure, line, log_axis, rule
+from ..axes import LETTERS
+from .style import DASHES, GREY, Figure, axis, colour, domains, figure, line, log_axis, rule
 
 
 def trajectories(everyone: Sequence[Trajectory], threshold: float | None = None) -> Figure:
@@ -17,9 +18,7 @@ def trajectories(everyone: Sequence[Trajectory], threshold: float | None = None)
         traces.append(
             line(x, np.where(one.costs > 0, one.costs, np.nan), one.label, shade, 3, **group)
         )
-        for letter, dash, cosines in zip(
-            "ABC", ("solid", "dash", "dot"), one.cosines.T, strict=True
-        ):
+        for letter, dash, cosines in zip(LETTERS, DASHES, one.cosines.T, strict=False):
             traces.append(
                 line(
                     x,
@@ -39,7 +38,7 @@ def trajectories(everyone: Sequence[Trajectory], threshold: float | None = None)
             )
     traces += [
         line([None], [None], f"cosine in {letter}", GREY, 2, dash)
-        for letter, dash in zip("ABC", ("solid", "dash", "dot"), strict=True)
+        for letter, dash in zip(LETTERS[: everyone[0].cosines.shape[1]], DASHES, strict=False)
     ]
     norms_domain, cosine_domain, cost_domain = domains(3, 0.06)
     return figure(

@@ -124,7 +124,7 @@ def findings(seed: int) -> Computation[Findings]:
         standing = yield from RaceRun(race).steps()
         compared[name], runs = (race, standing.compare()), standing.runs
         if race is spectra:
-            explained = 1 - float(np.median(runs[1].searched_costs)) / runs[1].norm2
+            explained = runs[1].explained_by_search
     problem, rounds = Problem(paper_tensor()), []
     for trial in range(20):
         rounds += yield from replaying_rounds(problem, 3, trial=trial, seed=seed)

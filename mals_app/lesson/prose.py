@@ -4,7 +4,7 @@ import numpy as np
 
 import mals_core as mc
 from mals_core import Array
-from mals_core.racing import Z
+from mals_core.racing import count_ratio
 
 from ..datasets import Dataset
 from ..text.race import rate_text
@@ -73,10 +73,10 @@ def slice_as_sum(spectra: Dataset, sample: int) -> dict[str, Array]:
     parts = {
         f"{'+' if index else '='} component {index + 1}": mc.Model(
             truth.weights * only, truth.factors
-        ).slice(0, sample)
+        ).slice({0: sample})
         for index, only in enumerate(np.eye(truth.rank))
     }
-    return {f"Sample {sample + 1}": truth.slice(0, sample)} | parts
+    return {f"Sample {sample + 1}": truth.slice({0: sample})} | parts
 
 
 def _counts(result: mc.Comparison) -> tuple[int, int]:
@@ -104,8 +104,7 @@ def table_one_rows(ours: dict[float, mc.Comparison]) -> list[dict[str, str]]:
 def table_one_reading(ours: dict[float, mc.Comparison]) -> str:
     loose, tight = ours.values()
     als, mals = PAPER_COUNTS[1e-3]
-    spread = np.exp(Z * np.sqrt(1 / als + 1 / mals))
-    low, high = mals / als / spread, mals / als * spread
+    _, low, high = count_ratio(mals, als)
     same_ratio = loose.ratio.low > 1.1 and low <= loose.ratio.value <= high
     our_share = sum(_counts(tight)) / max(1, sum(_counts(loose)))
     their_share = sum(PAPER_COUNTS[1e-4]) / (als + mals)

@@ -13,12 +13,16 @@ def _n(value: float, digits: int = 5) -> str:
 
 
 def _polynomial(polynomial: Polynomial) -> str:
-    powers = ["", r"\,t", *(rf"\,t^{power}" for power in range(2, 7))]
+    powers = ["", r"\,t", *(rf"\,t^{power}" for power in range(2, len(polynomial)))]
     terms = (
         f"{'-' if c < 0 else '+'} {_n(abs(c), 4)}{t}"
         for c, t in zip(polynomial.coef.astype(float), powers, strict=False)
     )
     return " ".join(terms).removeprefix("+")
+
+
+def derivative_name(line: mc.Line) -> str:
+    return "quintic" if line.polynomial.degree() == 6 else "derivative"
 
 
 def _combination(signs: tuple[int, int], first: str = "w'", second: str = "w''") -> str:
@@ -52,7 +56,8 @@ def round_equations(seen: mc.ReplayedRound, direction: str) -> list[str]:
         f"**2. Combine.** $w' = f(P') / (f(P') + f(P'')) = {seen.weights[0]:.3f}$ and "
         f"$w'' = 1 - w'$. {candidates}. The cheapest is $Y = {y}$.",
         f"**3. Aim.** $D = {aim}$, and $f(P + tD) = {_polynomial(line.polynomial)}$.",
-        f"**4. Solve.** The quintic ${_polynomial(line.polynomial.deriv())} = 0$ has {solution}.",
+        f"**4. Solve.** The {derivative_name(line)} "
+        f"${_polynomial(line.polynomial.deriv())} = 0$ has {solution}.",
         rf"**5. Step.** $t^* = {_n(line.step)}$, so $P \leftarrow P + t^* D$ costs "
         f"${_n(seen.end.cost)}$: {gain:.2%} less than the ${_n(seen.cost_before)}$ that the round "
         f"began with. {_about_the_step(seen)}",
@@ -61,6 +66,11 @@ def round_equations(seen: mc.ReplayedRound, direction: str) -> list[str]:
 
 def _about_the_step(seen: mc.ReplayedRound) -> str:
     line = seen.line
+    if line.is_projected:
+        return (
+            "The point on the line is projected onto the constraints, and kept only if that "
+            "lowers the cost."
+        )
     if line.step in line.feasible:
         return "The step ends where a factor reaches zero."
     if line.step >= 0:
@@ -80,5 +90,10 @@ def own_step(line: mc.Line, t: float) -> str:
     cost = float(line.polynomial(t))
     if not line.feasible[0] <= t <= line.feasible[1]:
         return f"At t = {t:.4g} a factor would be negative."
-    extra = max(0, cost - line.cost)
-    return f"At t = {t:.4g} the cost is **{cost:.5g}**, which is {extra:.3g} above that at t*."
+    extra, where = (
+        max(0, cost - float(line.polynomial(line.step))),
+        " on the line" * line.is_projected,
+    )
+    return (
+        f"At t = {t:.4g} the cost{where} is **{cost:.5g}**, which is {extra:.3g} above that at t*."
+    )

@@ -14,3 +14,9 @@ def for_markdown(text: str) -> str:
 def for_html(text: str) -> str:
     """Also for Plotly, which knows these three entities."""
     return html.escape(text, quote=False)
+
+
+def for_label(text: str) -> str:
+    """For Markdown too, but plain words stay plain."""
+    is_plain = re.fullmatch(r"[^\W_]((?!www)[^\W_]|[ (),+%]|[-.](?=\d))*", text)
+    return text if is_plain else for_markdown(text)

@@ -27,7 +27,7 @@ def model_findings(
         ),
         ("Starts that agree", f"{model.agreed} of {starts}", _agreement(model)),
         (
-            "Lowest triple cosine",
+            "Lowest triple cosine" if len(model.shape) == 3 else "Lowest cosine product",
             f"{cosine + 0.0:.2f}".replace("-0.00", "0.00"),
             _degeneracy(cosine),
         ),
@@ -63,10 +63,10 @@ def _consistency(value: float, model: mc.Model) -> str:
     if model.rank == 1:
         return "One component always scores 100."
     if value >= CONSISTENT and not consistency_can_judge(model):
-        return "This says little, since the rank exceeds the length of two axes."
+        return "This says little, since the rank exceeds the length of all axes but one."
     if value >= CONSISTENT:
         return "The components do not need to interact: the model suits the data."
-    return "The components interact, which suggests too many, or data that are not trilinear."
+    return "The components interact, which suggests too many, or data that are not multilinear."
 
 
 def _agreement(model: mc.Decomposition) -> str:

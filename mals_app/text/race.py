@@ -1,11 +1,15 @@
 """A race in words and table rows."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 import mals_core as mc
+from mals_core.fitting import CONSTRAINTS, Constraints
 from mals_core.racing import Estimate, cost_text, share_text
 from mals_core.tensors import paper_angle, paper_threshold
 
+from ..axes import Axis
 from ..datasets import Dataset
 
 DIRECTIONS = {"toward": "toward Y (Y − P)", "along": "along Y"}
@@ -15,14 +19,23 @@ def rate_text(rate: Estimate | None) -> str:
     return f"{rate.value:.1%} ({rate.low:.1%} to {rate.high:.1%})" if rate else "no rate"
 
 
+def constraint_texts(rules: Constraints, axes: Sequence[Axis]) -> list[str]:
+    texts = []
+    for name, kind in CONSTRAINTS.items():
+        if modes := rules.modes(name, len(axes)):
+            where = " and ".join(axes[mode].name for mode in modes)
+            texts.append(kind.label + f" in {where}" * (len(modes) < len(axes)))
+    return texts
+
+
 def settings_text(dataset: Dataset, race: mc.Race) -> str:
     """Enough to tell a pinned result from the next one."""
     parts = [dataset.name, f"rank {race.rank}", f"budget {race.max_iter}", f"seed {race.seed}"]
     if (theta := getattr(race.data, "theta", None)) is not None:
         parts.insert(1, f"θ = {np.degrees(theta):g}°")
-    usual, search = mc.Search(), race.challenger.search or race.baseline.search
+    usual, search = mc.Search(), race.searcher and race.searcher.search
     parts += [f"{k} {v}" for k, v in vars(search or usual).items() if v != getattr(usual, k)]
-    return ", ".join([*parts, *["non-negative"] * race.nonnegative, *dataset.changes])
+    return ", ".join([*parts, *constraint_texts(race, dataset.axes), *dataset.changes])
 
 
 def race_notes(race: mc.Race, runs: tuple[mc.Runs, mc.Runs]) -> list[str]:
@@ -30,10 +43,10 @@ def race_notes(race: mc.Race, runs: tuple[mc.Runs, mc.Runs]) -> list[str]:
     notes = []
     for contender, run in zip(race.contenders, runs, strict=True):
         if search := contender.search:
-            explained = 1 - float(np.median(run.searched_costs)) / run.norm2
+            explained = run.explained_by_search
             amount = f"{explained:.1%}" if explained >= 0.0005 else "none"
             notes = [
-                f"The search steps {DIRECTIONS[search.direction]}. Its {np.median(run.rounds):g} "
+                f"The search steps {DIRECTIONS[search.direction]}. Its {run.median_rounds:g} "
                 f"{'free' if search.free else 'counted'} rounds alone explained {amount} of the "
                 "data (medians)."
             ]
@@ -56,8 +69,7 @@ def race_table(runs: tuple[mc.Runs, mc.Runs], result: mc.Comparison) -> list[dic
             "Seconds per success": finite(score.rate and score.seconds_per_success.value, ".2g"),
             "Lowest cost": cost_text(score.costs.min()),
             "Why trials stopped": ", ".join(
-                f"{share_text(count / len(run.stop))} {reason}"
-                for reason, count in zip(*np.unique(run.stop, return_counts=True), strict=True)
+                f"{share_text(share)} {reason}" for reason, share in run.stop_shares.items()
             ).replace("interrupted", "not finished"),
         }
         for run, score in zip(runs, result.scores, strict=True)

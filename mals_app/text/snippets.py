@@ -31,12 +31,8 @@ def _opening(dataset: Dataset) -> str:
 
 
 def _settings(race: mc.Race, *always: str) -> dict[str, Any]:
-    names = "trials", "seed", "max_iter", "tol", "start", "nonnegative"
-    return {
-        name: getattr(race, name)
-        for name in names
-        if name in always or (name != "trials" and getattr(race, name) != getattr(_DEFAULTS, name))
-    }
+    changed = [name for name, value in race.settings.items() if value != getattr(_DEFAULTS, name)]
+    return {name: getattr(race, name) for name in (*always, *changed)}
 
 
 def _contender(contender: mc.Contender) -> dict[str, Any]:
@@ -57,8 +53,8 @@ def comparison(dataset: Dataset, race: mc.Race, threshold: float) -> str:
 
 
 def replay(dataset: Dataset, race: mc.Race, trial: int, round_: int) -> str:
-    searcher = race.challenger if race.challenger.search else race.baseline
-    settings = {"trial": trial} | _contender(searcher) | _settings(race, "seed")
+    assert race.searcher
+    settings = {"trial": trial} | _contender(race.searcher) | _settings(race, "seed")
     return _opening(dataset) + (
         f"rounds = mc.replay(X, {race.rank}, {_keywords(settings)})\n"
         f"line = rounds[{round_}].line\n"
@@ -81,7 +77,9 @@ def study(dataset: Dataset, race: mc.Race, grid: dict[str, Any], threshold: floa
 
 
 def model(dataset: Dataset, race: mc.Race, starts: int, highest: int) -> str:
-    settings = {"trials": starts, "seed": race.seed, "nonnegative": race.nonnegative}
+    settings = {"trials": starts, "seed": race.seed} | {
+        k: v for k, v in race.constraints.items() if v
+    }
     return _opening(dataset) + (
         f"settings = dict({_keywords(settings)})\n"
         f"model = mc.decompose(X, {race.rank}, **settings)\n"

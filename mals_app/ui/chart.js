@@ -47,7 +47,9 @@ async function draw(Plotly, plot, data, setTriggerValue) {
     const figure = JSON.parse(data.figure.replaceAll(`color":"${data.ink}"`, `color":"${ink}"`));
     figure.layout.font.family = style.fontFamily;
     // On a phone a finger scrolls, also through panels that would not fit side by side.
-    plot.style.minWidth = figure.layout.xaxis3 ? "640px" : "";
+    const axes = Object.entries(figure.layout).filter(([name]) => name.startsWith("xaxis"));
+    const panels = new Set(axes.map(([, axis]) => axis.domain?.[0])).size;
+    plot.style.minWidth = panels > 2 ? `${210 * panels}px` : "";
     if (matchMedia("(pointer: coarse)").matches) figure.layout.dragmode = false;
     await Plotly.react(plot, figure.data, figure.layout, {
       displaylogo: false,

@@ -5,16 +5,15 @@ import gzip
 import json
 from functools import cache
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import streamlit as st
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
 from ..figures.style import INK, Figure
+from .components import component
 
 _PLOTLY_PATH = f"mals/plotly-{version('plotly')}.js"
 
@@ -34,12 +33,6 @@ def _serve_plotly(_: Request) -> Response:
 PLOTLY_ROUTE = Route(f"/{_PLOTLY_PATH}", _serve_plotly)
 
 
-@st.cache_resource(show_spinner=False)
-def _component() -> Any:
-    script = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
-    return st.components.v2.component("mals_chart", js=script, isolate_styles=False)
-
-
 def _encoded(value: Any) -> Any:
     """Arrays in plotly.js's binary form, which is compact and keeps NaN as a gap."""
     if not isinstance(value, np.ndarray) or value.dtype.kind not in "iuf" or not value.size:
@@ -53,7 +46,7 @@ def _encoded(value: Any) -> Any:
 
 def preload() -> None:
     """Fetch plotly.js while the widgets are being drawn."""
-    _component()(data={"plotly": _PLOTLY_PATH}, key="preload", height=0)
+    component("chart")(data={"plotly": _PLOTLY_PATH}, key="preload", height=0)
 
 
 def show(figure: Figure, title: str, height: int = 380, clickable: bool = False) -> Any:
@@ -66,6 +59,6 @@ def show(figure: Figure, title: str, height: int = 380, clickable: bool = False)
         "plotly": _PLOTLY_PATH,
         "ink": INK,
     }
-    return _component()(
+    return component("chart")(
         data=data, key=f"chart {title}", height=height, on_clicked_change=lambda: None
     ).clicked

@@ -7,9 +7,11 @@ from contextvars import ContextVar
 import streamlit as st
 
 from mals_core import InputError
+from mals_core.limits import WAYS
 
-from . import chart, links, sidebar
-from .session import Setup, apply_changes, count_changes, visitor
+from . import chart, controls, sidebar
+from .address import follow_the_browser, write_address
+from .session import Setup, visitor
 from .widgets import problem
 
 _STYLE = """<style>
@@ -22,7 +24,7 @@ _STYLE = """<style>
 [data-stale="true"]:has(.mals-chart) { opacity: 1 !important; }
 [data-testid="stStatusWidget"]:has([data-testid="stStatusWidgetRunningIcon"]) { display: none; }
 [data-testid="stCaptionContainer"] { opacity: 0.8; }
-.st-key-changes_seen, div:has(> .st-key-unseen) { display: none; }
+div:has(> [class*="st-key-unseen"]) { display: none; }
 [data-testid="stMetricValue"] { font-size: clamp(1.3rem, 2.2vw, 2.25rem); }
 .mals-headline { font-size: 1.4rem; font-weight: 600; line-height: 1.3; min-height: 1.3em;
   margin: 0; }
@@ -52,17 +54,20 @@ def around(title: str) -> Iterator[None]:
     st.html(_STYLE)
     with st.container(key="unseen"):
         chart.preload()
-        st.html(links.ONE_ENTRY_A_PAGE, unsafe_allow_javascript=True)
-    apply_changes()
+    controls.take_edits()
+    follow_the_browser()
+    visitor().actions.clear()
+    if title != "Line search":
+        st.session_state.due = None  # the player stops
     try:
-        with st.sidebar, links.shared_by_pages(title):
+        with st.sidebar:
             chosen = sidebar.draw()
         visitor().settle_on(chosen.race, chosen.race.data)
         _setup.set(chosen)
     except InputError as error:
         visitor().settle_on(None, None)
         _setup.set(error)
-    count_changes()
+    write_address()
     try:
         yield
     except InputError as error:
@@ -74,6 +79,8 @@ def setup(any_ways: bool = False) -> Setup:
     chosen = _setup.get()
     if isinstance(chosen, InputError):
         raise chosen
-    if (ways := len(chosen.dataset.shape)) != 3 and not any_ways:
-        raise InputError(f"This array has {ways} ways. Reduce it to three on the Data page.")
+    if (ways := len(chosen.dataset.shape)) not in WAYS and not any_ways:
+        raise InputError(
+            f"This array has {ways} ways. Reduce it to {WAYS[-1]} or fewer on the Data page."
+        )
     return chosen

@@ -7,7 +7,9 @@ import streamlit as st
 
 from ..work.pool import POOL, Order
 from ..work.visitor import Watch
-from .session import visitor
+from . import controls
+from .address import write_address
+from .session import held, visitor
 from .widgets import problem
 
 T = TypeVar("T")
@@ -29,7 +31,21 @@ def _crowding() -> float:
     return min(max(1, POOL.jobs() / 3), 10)
 
 
-def follow(draw: Callable[[], None], *watches: Watch[Any], interval: float = INTERVAL) -> None:
+def part(name: str, draw: Callable[[], None], every: float | None = None) -> None:
+    """A part of the page that runs again by itself: for its own controls, or `every` so often."""
+    action = held(name, draw)
+
+    def run() -> None:
+        controls.take_edits()
+        action()
+        write_address(name)
+
+    st.fragment(run, run_every=every)()
+
+
+def follow(
+    name: str, draw: Callable[[], None], *watches: Watch[Any], interval: float = INTERVAL
+) -> None:
     """Draw now, and again while any of the jobs runs: less often when the server is busy."""
     running = [watch for watch in watches if watch.running]
 
@@ -38,8 +54,7 @@ def follow(draw: Callable[[], None], *watches: Watch[Any], interval: float = INT
             st.rerun()  # only a full run can end the polling
         draw()
 
-    every = interval * _crowding() if running else None
-    st.fragment(redraw, run_every=every)()
+    part(name, redraw, interval * _crowding() if running else None)
 
 
 def status(slot: str, watch: Watch[Any], done: str = "Done") -> None:

@@ -1,68 +1,52 @@
-"""Play, step, back and reset over a list of frames."""
+"""Play, step, back and reset over the rounds of a search."""
 
 import time
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
+
+from . import controls, live
+from .address import address
 
 T = TypeVar("T")
 
 FRAME_SECONDS = 0.7
 
 
-def play(
-    frames: Sequence[T], draw: Callable[[T, int], None], controls: DeltaGenerator, reel: Hashable
-) -> None:
+def play(frames: Sequence[T], draw: Callable[[T, int], None], buttons: DeltaGenerator) -> None:
     """Draw one frame, counted from 1. Only this part of the page runs again for the next."""
     state, last = st.session_state, len(frames)
-    if state.get("reel") != hash(reel):
-        state.update(reel=hash(reel), position=1, due=None)
-    playing = state.due is not None
+    playing = state.get("due") is not None
 
-    def go(position: int, due: float | None = None) -> None:
-        state.update(position=min(max(position, 1), last), due=due)
+    def position() -> int:
+        return controls.number_at("round", 1, last) or 1
 
-    def toggle() -> None:
-        go(
-            1 if state.position == last and not playing else state.position,
-            None if playing else time.monotonic() + FRAME_SECONDS / 2,
-        )
+    def go(to: int, plays: bool = False) -> None:
+        address().put(round=min(to, last) if to > 1 else None, t=None)
+        state.due = time.monotonic() + FRAME_SECONDS / 2 if plays and to < last else None
 
     def one_frame() -> None:
-        if state.due is not None and time.monotonic() >= state.due:
-            go(
-                state.position + 1,
-                time.monotonic() + FRAME_SECONDS / 2 if state.position + 1 < last else None,
-            )
-        if playing != (state.due is not None):
+        if state.get("due") is not None and time.monotonic() >= state.due:
+            go(position() + 1, plays=True)
+        at, bar = (
+            position(),
+            buttons.container(horizontal=True, vertical_alignment="center", gap="xsmall"),
+        )
+        label, icon = ("Pause", "pause") if playing else ("Play", "play_arrow")
+        if bar.button("Reset", icon=":material/replay:"):
+            go(1)
+        if bar.button("Back", icon=":material/chevron_left:"):
+            go(at - 1)
+        if bar.button(label, "play", type="primary", icon=f":material/{icon}:", disabled=last == 1):
+            go(1 if at == last and not playing else at, plays=not playing)
+        if bar.button("Step", icon=":material/chevron_right:"):
+            go(at + 1)
+        if playing != (state.get("due") is not None):
             st.rerun()  # only a full run can start or end the timer
-        at = state.position
-        with controls, st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            st.button("Reset", on_click=go, args=(1,), icon=":material/replay:")
-            st.button(
-                "Back",
-                on_click=lambda: go(state.position - 1),
-                icon=":material/chevron_left:",
-                disabled=at == 1,
-            )
-            st.button(
-                "Pause" if playing else "Play",
-                on_click=toggle,
-                type="primary",
-                icon=":material/pause:" if playing else ":material/play_arrow:",
-                disabled=last == 1,
-                key="play",
-            )
-            st.button(
-                "Step",
-                on_click=lambda: go(state.position + 1),
-                icon=":material/chevron_right:",
-                disabled=at == last,
-            )
-            st.markdown(f"**Round {at} of {last}**", width="content")
-        draw(frames[at - 1], at)
+        bar.markdown(f"**Round {position()} of {last}**", width="content")
+        draw(frames[position() - 1], position())
 
-    controls.empty()
-    st.fragment(one_frame, run_every=FRAME_SECONDS if playing else None)()
+    buttons.empty()
+    live.part("player", one_frame, FRAME_SECONDS if playing else None)

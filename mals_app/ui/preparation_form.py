@@ -1,16 +1,21 @@
 """The Data page's controls. Each begins at the preparation in force, which may come from a link."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from mals_core.limits import WAYS
+
 from ..axes import Axis
 from ..datasets import Dataset
 from ..preparation import Bands, Preparation
-from ..text.escaping import for_markdown
+from ..text.escaping import for_label
+from . import controls, fields
+from .address import address
 from .tensor_picker import preparation_of
 from .widgets import problem
 
@@ -18,129 +23,90 @@ LONGEST_LIST = 2000  # of labels to choose from
 
 
 def draw(source: Dataset) -> None:
-    state, old = st.session_state, preparation_of(source)
-    key = f"{state.identity} {state.get('resets', 0)}"
-    reduce = _reduction(source.axes, old, key)
-    if reduce is None:
+    old = preparation_of(source)
+    new = Preparation(_reduction(source.axes, old.reduce))
+    if len(modes := new.modes(source.axes)) < WAYS[0]:
+        problem(f"{WAYS[0]} ways must be left, so that has not been applied.")
         return
-    modes = Preparation(reduce).modes(source.axes)
-    start = old if modes_named(old.modes(source.axes)) == modes_named(modes) else Preparation()
-    key += str(modes_named(modes))
-    new = Preparation(reduce)
-    with st.expander(
-        "Crop or drop slices", expanded=bool(start.crop or start.drop), key=f"cut {key}"
-    ):
-        new = replace(new, **_cuts(modes, start, key))
+    start = old if dict(old.reduce).keys() == dict(new.reduce).keys() else new
+    with st.expander("Crop or drop slices", expanded=bool(start.crop or start.drop)):
+        new = replace(new, **_cuts(modes, start))
     with st.expander("Mark entries as missing", expanded=True):
-        help_ = "For a saturated detector, say."
-        above = st.number_input(
-            "Values above", value=start.above, format="%g", key=f"above {key}", help=help_
+        above = fields.number("Values above", start.above, "For a saturated detector, say.")
+        new = replace(new, above=above, bands=_bands(modes, start.bands))
+    with st.expander("Centre or scale", expanded=bool(start.centre or start.scale)):
+        names = {mode: axis.name for mode, axis in enumerate(modes)}
+        centring = "Each fibre along this axis gets a mean of zero."
+        scaling = "Each slice of this axis gets a root mean square of one, before any centring."
+        new = replace(
+            new,
+            centre=fields.choices("Centre across", names, start.centre, centring),
+            scale=fields.choices("Scale within", names, start.scale, scaling),
         )
-        new = replace(new, above=above, bands=_bands(modes, start.bands, key))
-    with st.expander(
-        "Centre or scale", expanded=bool(start.centre or start.scale), key=f"scale {key}"
-    ):
-        for name, label, help_ in (
-            ("centre", "Centre across", "Each fibre along this axis gets a mean of zero."),
-            (
-                "scale",
-                "Scale within",
-                "Each slice of this axis gets a root mean square of one, before any centring.",
-            ),
-        ):
-            chosen = st.multiselect(
-                label,
-                range(3),
-                getattr(start, name),
-                lambda m: modes[m].name,
-                key=f"{name} modes {key}",
-                help=help_,
-            )
-            new = replace(new, **{name: tuple(sorted(chosen))})  # type: ignore[arg-type]
-    if st.button("Undo all", disabled=new == Preparation(reduce)):
-        state.resets, new = state.get("resets", 0) + 1, Preparation(reduce)
+    if st.button("Undo all", disabled=new == Preparation()):
+        new = Preparation()
     if not all(new.kept(m, len(axis.labels)).any() for m, axis in enumerate(modes)):
         problem("That would leave an axis with no slices, so it has not been applied.")
     elif new != old:
-        state.preparation = new.to_link(source.shape)
+        address().put(prep=new.to_link(source.shape) if new.changes else None)
         st.rerun()
 
 
-def modes_named(axes: Sequence[Axis]) -> list[str]:
-    return [axis.name for axis in axes]
-
-
 def _reduction(
-    axes: Sequence[Axis], old: Preparation, key: str
-) -> tuple[tuple[int, Any], ...] | None:
-    """How each axis beyond three goes; None until exactly three are kept."""
-    if len(axes) == 3:
+    axes: Sequence[Axis], old: tuple[tuple[int, Any], ...]
+) -> tuple[tuple[int, Any], ...]:
+    """Every axis is kept until the user says how it goes."""
+    if len(axes) == WAYS[0]:
         return ()
-    longest = sorted(range(len(axes)), key=lambda place: -len(axes[place].labels))[:3]
-    before = dict(old.reduce) or dict.fromkeys(set(range(len(axes))) - set(longest), 0)
-    with st.container(border=True):
-        kept = st.multiselect(
-            f"This array has {len(axes)} ways. Keep these three:",
-            range(len(axes)),
-            [place for place in range(len(axes)) if place not in before],
-            lambda place: axes[place].name,
-            key=f"kept {key}",
-            max_selections=3,
-        )
-        if len(kept) != 3:
-            return None
-        reduce = []
+    with st.expander(
+        f"Keep or reduce the {len(axes)} ways", expanded=bool(old) or len(axes) not in WAYS
+    ):
+        chosen = {}
         for place, axis in enumerate(axes):
-            if place not in kept:
-                ways: list[Any] = [*range(min(len(axis.labels), LONGEST_LIST)), "mean", "sum"]
-                how = st.selectbox(
-                    f"From {for_markdown(axis.name)} take",
-                    ways,
-                    ways.index(before.get(place, 0)),
-                    lambda way, axis=axis: (
-                        f"the {way}" if isinstance(way, str) else f"only {axis.text(way)}"
-                    ),  # type: ignore[misc]
-                    key=f"reduce {place} {key}",
-                    help="A mean leaves out missing entries; a sum over one is missing.",
-                )
-                reduce.append((place, how))
-    return tuple(reduce)
+            ways: dict[Any, str] = {"all": "every slice", "mean": "the mean", "sum": "the sum"}
+            ways |= {
+                i: f"only {axis.distinct_text(i)}"
+                for i in range(min(len(axis.labels), LONGEST_LIST))
+            }
+            label = f"From {for_label(axis.name)} take"
+            help_ = "A mean leaves out missing entries; a sum over one is missing."
+            chosen[place] = fields.choice(label, ways, dict(old).get(place, "all"), help_)
+    return tuple((place, how) for place, how in chosen.items() if how != "all")
 
 
-def _cuts(modes: Sequence[Axis], start: Preparation, key: str) -> dict[str, Any]:
+def _cuts(modes: Sequence[Axis], start: Preparation) -> dict[str, Any]:
     crop, drop = [], []
     for mode, axis in enumerate(modes):
-        last = len(axis.labels) - 1
-        if not last:
+        if not (last := len(axis.labels) - 1):
             continue
-        name, places = for_markdown(axis.name), range(last + 1)
-        span = next(((a, b) for m, a, b in start.crop if m == mode), (0, last))
-        if axis.is_numeric and last < LONGEST_LIST and len(set(axis.labels)) > last:
-            span = st.select_slider(
-                f"Keep {name}", places, span, axis.text, key=f"crop {mode} {key}"
-            )
-        else:
-            first, final = st.slider(
-                f"Keep {name}, by position",
-                1,
-                last + 1,
-                (span[0] + 1, span[1] + 1),
-                key=f"crop {mode} {key}",
-            )
-            span = first - 1, final - 1
-        if tuple(span) != (0, last):
+        span = _span(axis, next(((a, b) for m, a, b in start.crop if m == mode), (0, last)))
+        if span != (0, last):
             crop.append((mode, *span))
+        dropped = tuple(index for m, index in start.drop if m == mode)
         if last < LONGEST_LIST:
-            before = [index for m, index in start.drop if m == mode]
-            chosen = st.multiselect(
-                f"Drop from {name}", places, before, axis.distinct_text, key=f"drop {mode} {key}"
-            )
-            drop += [(mode, index) for index in sorted(chosen)]
+            labels = {index: axis.distinct_text(index) for index in range(last + 1)}
+            dropped = fields.choices(f"Drop from {for_label(axis.name)}", labels, dropped)
+        drop += [(mode, index) for index in dropped]
     return {"crop": tuple(crop), "drop": tuple(drop)}
 
 
-def _bands(modes: Sequence[Axis], old: Bands | None, key: str) -> Bands | None:
-    numeric = [mode for mode, axis in enumerate(modes) if axis.is_numeric]
+def _span(axis: Axis, span: tuple[int, int]) -> tuple[int, int]:
+    label, count = f"Keep {for_label(axis.name)}", len(axis.labels)
+    if axis.is_numeric and count <= LONGEST_LIST and len(set(axis.labels)) == count:
+        texts = tuple(map(axis.text, range(count)))
+        by_label: Callable[[str], Any] = partial(
+            st.select_slider, label, range(count), span, texts.__getitem__
+        )
+        first, last = controls.edited(label, span, by_label, hash(texts))
+        return first, last
+    counted = span[0] + 1, span[1] + 1
+    by_place: Callable[..., Any] = partial(st.slider, f"{label}, by position", 1, count, counted)
+    first, last = controls.edited(label, counted, lambda key: by_place(key=key), count)
+    return first - 1, last - 1
+
+
+def _bands(modes: Sequence[Axis], old: Bands | None) -> Bands | None:
+    numeric = {mode: axis.name for mode, axis in enumerate(modes) if axis.is_numeric}
     if len(numeric) < 2:
         st.caption("Diagonal bands need two axes with numbers as labels.")
         return None
@@ -150,43 +116,23 @@ def _bands(modes: Sequence[Axis], old: Bands | None, key: str) -> Bands | None:
 
     spectral = sorted(numeric, key=lambda mode: modes[mode].labels.min())[-2:]
     spectral.sort(key=likeness_to_emission)
-    old = old or Bands(spectral[1], spectral[0])
+    usual = Bands(spectral[1], spectral[0])
+    old = old or usual
     st.caption("Diagonal bands, such as scatter lines: each one's half-width, in the axes' unit.")
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, wrap=False):
         first, second, raman = (
-            st.number_input(
-                label,
-                0.0,
-                None,
-                float(width),
-                5.0,
-                "%g",
-                key=f"{label} {key}",
-                help=help_,
-                width=100,
-            )
+            abs(fields.number(label, width or None, help_) or 0)
             for label, width, help_ in (
                 ("Rayleigh", old.first, "Where emission equals excitation."),
                 ("2nd order", old.second, "Where emission is twice the excitation."),
                 ("Raman", old.raman, "Water's Raman line, for wavelengths in nm."),
             )
         )
-    below = st.toggle("All emission below the excitation", old.below, key=f"below {key}")
+    below = fields.toggle("All emission below the excitation", old.below)
     with st.container(horizontal=True, wrap=False):
-        emission, excitation = (
-            st.selectbox(
-                label, numeric, numeric.index(mode), lambda m: modes[m].name, key=f"{label} {key}"
-            )
-            for label, mode in (
-                ("Emission axis", old.emission),
-                ("Excitation axis", old.excitation),
-            )
-        )
-    if emission == excitation:
-        problem("Emission and excitation must be different axes; no band is marked until they are.")
-        return None
-    return (
-        Bands(emission, excitation, first, second, raman, below)
-        if first or second or raman or below
-        else None
-    )
+        emission = fields.choice("Emission axis", numeric, old.emission)
+        excitation = fields.choice("Excitation axis", numeric, old.excitation)
+    if emission == excitation:  # the two change places
+        emission, excitation = old.excitation, old.emission
+    new = Bands(emission, excitation, first, second, raman, below)
+    return None if new == usual else new

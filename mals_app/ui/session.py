@@ -1,7 +1,8 @@
 """The visitor behind the running script."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TypeVar
 
 import streamlit as st
 
@@ -9,6 +10,8 @@ import mals_core as mc
 
 from ..datasets import Dataset
 from ..work.visitor import Visitor
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class Setup:
     @property
     def searching_race(self) -> mc.Race:
         """The race, if a contender searches; otherwise ALS against MALS."""
-        if any(contender.search for contender in self.race.contenders):
+        if self.race.searcher:
             return self.race
         return replace(
             self.race, baseline=mc.Contender(), challenger=mc.Contender(search=self.search)
@@ -44,36 +47,11 @@ def visitor() -> Visitor:
     return _connection(st.session_state.visitor)
 
 
-def open_page(name: str, **settings: Any) -> None:
-    """Go to a page with some settings changed."""
-    _changes().append(settings)
-    st.switch_page(f"pages/{name}.py")
+def held(name: str, action: Callable[[], T]) -> Callable[[], T]:
+    """An action that holds only its name. The visitor holds the rest, and lets it go in the end.
 
-
-def change(**settings: Any) -> None:
-    """Set widgets that have not been drawn yet in this run."""
-    _changes().append(settings)
-    apply_changes()
-
-
-def apply_changes() -> None:
-    """Make the changes that the browser has not seen.
-
-    A live page keeps sending the values of all its widgets, and a message that was already on its
-    way would undo a change. It also turns back the counter, so the change is made again.
+    Streamlit keeps the functions of fragments and downloads after a tab has closed.
     """
-    state = st.session_state
-    for settings in _changes()[state.get("changes_seen", 0) :]:
-        state.update(settings)
-    if state.get("changes_seen") != len(_changes()):
-        state.changes_seen = len(_changes())
-
-
-def count_changes() -> None:
-    """A hidden widget, to be drawn after those that `change` sets."""
-    st.number_input("Changes seen", min_value=0, key="changes_seen")
-
-
-def _changes() -> list[dict[str, Any]]:
-    changes: list[dict[str, Any]] = st.session_state.setdefault("changes", [])
-    return changes
+    actions = visitor().actions
+    actions[name] = action
+    return lambda: actions.get(name, st.rerun)()

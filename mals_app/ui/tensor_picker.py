@@ -14,21 +14,20 @@ from ..datasets import EXAMPLES, Dataset, example_dataset
 from ..preparation import Preparation
 from ..text.dials import WIDEST_ANGLE, recipe_key
 from ..work.visitor import collect_soon
-from .links import linked
+from . import controls
+from .address import address
 from .session import visitor
 from .uploads import UPLOAD
-from .widgets import number
 
 LONGEST_DRAWN = 400
+TENSORS = ["Paper", "Random", "Fluorescence", *EXAMPLES, UPLOAD]
 
 
 def pick_source() -> Dataset:
-    kind = st.selectbox(
-        "Tensor", ["Paper", "Random", "Fluorescence", *EXAMPLES, UPLOAD], **linked("tensor")
-    )
+    kind = controls.select("Tensor", TENSORS, "tensor")
     if kind == UPLOAD:
         if upload := visitor().upload:
-            return upload.datasets[upload.chosen]
+            return upload.datasets[controls.choice_at("array", upload.datasets)]
         raise mc.InputError(
             "These settings are for an uploaded file, and a link does not carry the file. Upload "
             "it in the sidebar, or pick another tensor."
@@ -57,45 +56,44 @@ def pick_source() -> Dataset:
 
 
 def _angle(kind: type, default: float, help: str) -> float:
-    link = linked(recipe_key(kind, "theta"))
+    key, style = recipe_key(kind, "theta"), {"format": "%g°", "help": help}
     return math.radians(
-        st.slider("Angle θ", 0.0, WIDEST_ANGLE[kind], default, 0.25, "%g°", help=help, **link)
+        controls.slider("Angle θ", 0.0, WIDEST_ANGLE[kind], default, key, 0.25, **style)
     )
 
 
 def _noise(kind: type, default: float) -> float:
-    return float(number("Noise", 0.0, 10.0, default, recipe_key(kind, "noise"), NOISE_HELP))
+    return float(
+        controls.number("Noise", 0.0, 10.0, default, recipe_key(kind, "noise"), NOISE_HELP)
+    )
 
 
 def _drawn(default: mc.RandomTensor | mc.Fluorescence) -> dict[str, Any]:
     key = partial(recipe_key, type(default))
     with st.expander("Shape, true rank and noise"):
-        with st.container(horizontal=True, wrap=False, gap="xsmall"):
+        ways = controls.select("Ways", default.ways, key("ways")) if default.ways[1:] else 3
+        with st.container(horizontal=True, gap="xsmall"):
             shape = tuple(
-                number(letter, 1, LONGEST_DRAWN, length, key(letter.lower()))
-                for letter, length in zip("IJK", default.shape, strict=True)
+                controls.number(letter, 1, LONGEST_DRAWN, length, key(letter.lower()))
+                for letter, length in zip("IJKLMN"[:ways], (*default.shape, 4, 4, 4), strict=False)
             )
         return {
             "shape": shape,
-            "rank": number("True rank", 1, MAX_RANK, default.rank, key("rank")),
+            "rank": controls.number("True rank", 1, MAX_RANK, default.rank, key("rank")),
             "noise": _noise(type(default), default.noise),
-            "seed": number("Data seed", 0, 10**9, 0, key("seed"), "Another seed, another tensor."),
+            "seed": controls.number(
+                "Data seed", 0, 10**9, 0, key("seed"), "Another seed, another tensor."
+            ),
         }
 
 
 def preparation_of(source: Dataset) -> Preparation:
-    return Preparation.from_link(st.session_state.get("preparation", ""), source.axes)
+    return Preparation.from_link(address().get("prep") or "", source.axes)
 
 
 def prepare(source: Dataset) -> Dataset:
-    """The source as the Data page left it. The choice is kept in the URL, and applied once."""
-    state, guest = st.session_state, visitor()
-    link = state.setdefault("preparation", st.query_params.get("prep", ""))
-    preparation = preparation_of(source)
-    if preparation == Preparation():
-        link = ""
-    if link != st.query_params.get("prep", ""):
-        st.query_params.update(prep=link) if link else st.query_params.pop("prep")
+    """The source as the Data page left it, which is worked out once."""
+    guest, preparation = visitor(), preparation_of(source)
     if not guest.prepared or guest.prepared[0] != (source.data, preparation):
         if guest.prepared and guest.prepared[1].changes:
             collect_soon()
@@ -103,6 +101,21 @@ def prepare(source: Dataset) -> Dataset:
         try:
             guest.prepared = (source.data, preparation), source.prepared(preparation)
         except mc.InputError:
-            state.preparation = ""
+            address().put(prep=None)
             raise
     return guest.prepared[1]
+
+
+def shelve_what_was_for_another(source: Dataset | None) -> None:
+    """Some settings are meant for the tensor that they were set on, and return with it."""
+    held, identity = address(), source.identity if source else UPLOAD
+    # What a link sets is meant for the first file that follows it.
+    is_awaited = held.tensor == UPLOAD and held.get("tensor") == UPLOAD
+    if held.tensor not in (None, identity) and not is_awaited:
+        own = {key: held.get(key) for key in ("prep", "threshold")}
+        held.shelved[held.tensor or ""] = own
+        held.put(**held.shelved.get(identity, dict.fromkeys(own)))
+        trials = controls.number_at("trials", 1, 10**9) or 0
+        if source and trials > 10 * source.affordable_trials:
+            held.put(trials=None)
+    held.tensor = identity

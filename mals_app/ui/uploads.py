@@ -12,7 +12,8 @@ from ..datasets import Refusal, Upload
 from ..files import ColumnsUnclear, TableOptions
 from ..files.reading import BINARY_READERS
 from ..work.visitor import collect_soon
-from .session import change, visitor
+from .address import address
+from .session import visitor
 from .widgets import problem
 
 UPLOAD = "Upload"
@@ -55,12 +56,12 @@ def take() -> None:
             for file in received:
                 context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[union-attr]
     if guest.upload and not guest.upload.was_shown:
-        change(tensor=UPLOAD)
+        address().put(tensor=UPLOAD, array=None)
         guest.upload.was_shown = True
 
 
 def _load(files: dict[str, bytes], options: TableOptions) -> None:
-    guest, was_asked_for = visitor(), st.session_state.get("tensor") == UPLOAD
+    guest = visitor()
     try:
         upload = Upload.of(files, options)
     except InputError as error:
@@ -68,8 +69,6 @@ def _load(files: dict[str, bytes], options: TableOptions) -> None:
         is_table = not any(name.lower().endswith(tuple(BINARY_READERS)) for name in files)
         guest.refusal = Refusal(str(error), files if is_table else {}, options, columns)
         return
-    # A link's preparation and trial count are meant for the first file that follows it.
-    guest.follows_link = was_asked_for and guest.upload is None
     guest.upload, guest.refusal = upload, None
     collect_soon()
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import Field, fields
+from itertools import combinations
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -13,10 +14,9 @@ from mals_core.options import Options
 from ..axes import Axis
 from ..figures.style import Figure
 from ..text.dials import option_key, option_label
-from ..text.escaping import for_html
-from . import chart
-from .links import linked
-from .session import visitor
+from ..text.escaping import for_html, for_label
+from . import chart, controls
+from .session import held, visitor
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 
@@ -32,55 +32,27 @@ def problem(text: str) -> None:
     st.html(f'<div class="mals-problem" role="alert">{for_html(text)}</div>')
 
 
-def switch(label: str, choices: Sequence[str], key: str, help: str | None = None) -> str:
-    """One of a few views."""
-    chosen = st.segmented_control(
-        label,
-        choices,
-        default=choices[0],
-        required=True,
-        label_visibility="collapsed",
-        help=help,
-        **linked(key),
-    )
-    return str(chosen)
-
-
-def number(label: str, low: Any, high: Any, default: Any, key: str, help: str | None = None) -> Any:
-    """Whole if its bounds are, and empty if its default is None."""
-    if isinstance(low, int):
-        return st.number_input(label, low, high, default, help=help, **linked(key))
-    step = 10.0 ** int(f"{default or 1e-3:e}".split("e")[1])
-    return st.number_input(
-        label, low, high, default, step, "%g", help=help, placeholder="automatic", **linked(key)
-    )
-
-
-def index_input(label: str, low: int, high: int, key: str) -> int:
-    """A whole number whose upper bound follows the results."""
-    st.session_state[key] = min(max(low, high), st.session_state.get(key, low))
-    return int(st.number_input(label, low, max(low, high), key=key))
-
-
-def choose_index(label: str, members: Sequence[int], key: str) -> int:
-    """One of some numbers. A link's is kept if it is among them."""
-    wanted = st.session_state.get(key, st.query_params.get(key, ""))
-    known = str(wanted).isdecimal() and len(str(wanted)) < 9 and int(wanted) in members
-    st.session_state[key] = int(wanted) if known else members[0]
-    chosen = st.selectbox(label, members, key=key, persist_state="session")
-    if st.query_params.get(key, "0") != str(chosen):
-        st.query_params[key] = str(chosen)
-    return chosen
-
-
-def slice_picker(axes: Sequence[Axis]) -> tuple[int, int, list[Axis]]:
-    """A mode, a slice of it, and the two axes of that slice."""
-    left, middle, right = st.columns([2, 4, 2], vertical_alignment="center")
-    mode = left.selectbox("Slice along", range(3), format_func=lambda m: axes[m].name)
-    length = len(axes[mode].labels)
-    index = middle.slider("Slice", 1, length, key=f"slice {mode} {length}") - 1 if length > 1 else 0
-    right.text(f"{axes[mode].name}: {axes[mode].text(index)}")
-    return mode, index, [axis for other, axis in enumerate(axes) if other != mode]
+def slice_picker(axes: Sequence[Axis]) -> tuple[dict[int, int], list[Axis]]:
+    """An index for every mode but two, and those two axes."""
+    pairs = {
+        f"{rows + 1},{columns + 1}": (rows, columns)
+        for rows, columns in reversed(list(combinations(range(len(axes)), 2)))
+    }
+    texts = {key: " × ".join(axes[mode].name for mode in pair) for key, pair in pairs.items()}
+    first, *places = st.columns([3, *[max(2, 8 - len(axes))] * (len(axes) - 2)])
+    with first:
+        shown = pairs[controls.select("Show", texts, "plane")]
+    at = {mode: 0 for mode in range(len(axes)) if mode not in shown}
+    for place, mode in zip(places, list(at), strict=True):
+        axis, key = axes[mode], f"at_{mode + 1}"
+        at[mode] = (controls.number_at(key, 1, len(axis.labels)) or 1) - 1
+        label = f"{for_label(axis.name)}: {for_label(axis.text(at[mode]))}"
+        with place:
+            if len(axis.labels) > 1:
+                controls.slider(label, 1, len(axis.labels), 1, key)
+            else:
+                st.caption(label)
+    return at, [axes[mode] for mode in shown]
 
 
 def table(rows: Sequence[dict[str, str]]) -> None:
@@ -99,14 +71,12 @@ def options_form(kind: type[OptionsT], owner: str) -> OptionsT:
     def widget(entry: Field[Any]) -> Any:
         label, key, meta = option_label(entry.name), option_key(owner, entry.name), entry.metadata
         if isinstance(entry.default, bool):
-            return st.toggle(label, entry.default, help=meta["help"], **linked(key))
+            return controls.toggle(label, key, entry.default, meta["help"])
         if choices := meta["choices"]:
-            return st.selectbox(
-                label, choices, choices.index(entry.default), help=meta["help"], **linked(key)
-            )
+            return controls.select(label, choices, key, entry.default, meta["help"])
         cast: Callable[[Any], Any] = type(entry.default)
-        return number(
-            label, cast(meta["low"]), cast(meta["high"]), entry.default, key, meta["help"]
+        return controls.number(
+            label, cast(meta["low"]), cast(meta["high"]), cast(entry.default), key, meta["help"]
         )
 
     return kind(**{entry.name: widget(entry) for entry in fields(kind)})
@@ -144,7 +114,7 @@ def beside_pin(page: str, height: int = 380) -> DeltaGenerator | None:
 def download(label: str, content: Callable[[], bytes | str], name: str, **settings: Any) -> None:
     """The file is only made when it is asked for."""
     icon = ":material/download:"
-    st.download_button(label, content, name, icon=icon, on_click="ignore", **settings)
+    st.download_button(label, held(name, content), name, icon=icon, on_click="ignore", **settings)
 
 
 def python_lines(code: str) -> None:

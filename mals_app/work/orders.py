@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import mals_core as mc
 from mals_core import Computation
-from mals_core.fitting import Problem
+from mals_core.fitting import Constraints, Problem
 from mals_core.limits import MAX_VISITOR_BYTES, check_memory
 from mals_core.modelling import SliceInfluence, decomposing, scanning
 from mals_core.racing import Curves, RaceRun, Standing, studying
@@ -83,9 +83,9 @@ def close_up(dataset: Dataset, settings: mc.Race, trial: int, follow: bool) -> O
 
 def _close_up(settings: mc.Race, trial: int, follow: bool) -> Work[Close]:
     problem = settings.problem()
-    searcher = settings.challenger if settings.challenger.search else settings.baseline
+    assert settings.searcher
     rounds = yield from replaying_rounds(
-        problem, settings.rank, trial=trial, **settings.keywords(searcher)
+        problem, settings.rank, trial=trial, **settings.keywords(settings.searcher)
     )
     yield lambda: Partial(Close(rounds, []), None)
     trajectories = []
@@ -102,27 +102,27 @@ class Fitted(NamedTuple):
 
 
 def best_model(dataset: Dataset, settings: mc.Race, starts: int) -> Order[Fitted]:
-    arguments = settings.rank, starts, settings.seed, settings.nonnegative
+    arguments = settings.rank, starts, settings.seed, Constraints(**settings.constraints)
     return _order(dataset, settings.rank, partial(_best_model, settings.data, *arguments))
 
 
-def _best_model(data: Any, rank: int, starts: int, seed: int, nonnegative: bool) -> Work[Fitted]:
+def _best_model(data: Any, rank: int, starts: int, seed: int, rules: Constraints) -> Work[Fitted]:
     check_memory(mc.Race(data, rank, trials=starts).run_bytes, MAX_VISITOR_BYTES)
     tensor = data.tensor()
-    model = yield from decomposing(Problem(tensor, nonnegative), rank, starts, seed)
+    model = yield from decomposing(Problem(tensor), rank, starts, seed, rules)
     return Fitted(model, mc.core_consistency(tensor, model), mc.slice_influence(tensor, model))
 
 
 def rank_scan(dataset: Dataset, settings: mc.Race, highest: int, starts: int) -> Order[mc.RankScan]:
-    arguments = highest, starts, settings.seed, settings.nonnegative
+    arguments = highest, starts, settings.seed, Constraints(**settings.constraints)
     return _order(dataset, highest, partial(_rank_scan, settings.data, *arguments))
 
 
 def _rank_scan(
-    data: Any, highest: int, starts: int, seed: int, nonnegative: bool
+    data: Any, highest: int, starts: int, seed: int, rules: Constraints
 ) -> Work[mc.RankScan]:
     check_memory(mc.Race(data, highest, trials=starts).run_bytes, MAX_VISITOR_BYTES)
-    steps = scanning(data.tensor(), range(1, highest + 1), starts, seed, nonnegative)
+    steps = scanning(data.tensor(), range(1, highest + 1), starts, seed, rules)
     return _looked_at(steps, lambda scan: Partial(scan, (len(scan.fits) / highest) ** 2))
 
 

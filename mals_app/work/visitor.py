@@ -72,10 +72,10 @@ class Visitor:
         self.upload: Upload | None = None
         self.uploads = 0  # how many were taken in, or refused
         self.reading = threading.Lock()
-        self.follows_link = False
         self.refusal: Refusal | None = None
         self.prepared: tuple[Hashable, Dataset] | None = None
         self.pins: dict[str, Any] = {}
+        self.actions: dict[str, Callable[[], Any]] = {}
         self._watches: dict[str, Watch[Any]] = {}
         self._settings: Hashable = None
         self._expiry: threading.Timer | None = None
@@ -116,4 +116,5 @@ class Visitor:
             self.drop(slot)
         self.upload = self.refusal = self.prepared = self._settings = None
         self.pins.clear()
+        self.actions.clear()
         gc.collect()

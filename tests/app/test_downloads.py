@@ -85,3 +85,13 @@ def test_the_templates_hold_one_tensor():
         np.testing.assert_array_equal(other, first)
         for ours, theirs in zip(other.dims, first.dims, strict=True):
             assert other[ours].values.tolist() == first[theirs].values.tolist()
+
+
+def test_a_model_of_more_ways_is_saved_whole():
+    dataset = Dataset.of_recipe("", mc.RandomTensor((3, 4, 2, 5)))
+    model = mc.decompose(dataset.values, 3)
+    record = reports.record(dataset, unimodal=(False, True, False, False))
+    saved = {name: write(model, dataset.axes, record) for name, write in MODEL_FORMATS.values()}
+    np.testing.assert_array_equal(np.load(io.BytesIO(saved["model.npz"]))["D"], model.factors[3])
+    np.testing.assert_allclose(from_ktensor(saved["model.tns"])[0], dataset.values, atol=1e-9)
+    assert openpyxl.load_workbook(io.BytesIO(saved["model.xlsx"]))["D"].max_row == 6

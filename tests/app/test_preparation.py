@@ -53,7 +53,10 @@ def test_a_link_that_asks_for_what_is_not_there_does_nothing(edit):
     assert Preparation.from_link(link, AXES) == Preparation()
 
 
-@pytest.mark.parametrize(("label", "shape"), [("COVID-19", (438, 6, 11)), ("IL-2", (13, 12, 8))])
+@pytest.mark.parametrize(
+    ("label", "shape"),
+    [("COVID-19", (438, 6, 11)), ("IL-2", (13, 12, 8)), ("IL-2 (4-way)", (13, 4, 12, 8))],
+)
 def test_the_examples_load(label, shape):
     assert example_dataset(label).shape == shape
 
@@ -68,3 +71,19 @@ def test_the_python_lines_rebuild_a_prepared_upload(tmp_path, monkeypatch):
     race = mc.Race(dataset.data, 2, trials=3, max_iter=5)
     exec(snippets.comparison(dataset, race, 1.0), names := {})
     np.testing.assert_array_equal(names["X"], dataset.values)
+
+
+def test_the_whole_il2_tensor_is_fitted_as_well_as_tensorly_does():
+    whole = example_dataset("IL-2 (4-way)")
+    assert [axis.name for axis in whole.axes] == ["ligand", "time", "dose", "cell"]
+    assert mc.decompose(whole.values, 3, nonnegative=True).explained >= 0.93760
+
+
+def test_a_preparation_may_keep_every_way():
+    wanted = Preparation(bands=Bands(2, 3, first=5), centre=(1,))
+    assert Preparation.from_link(wanted.to_link(VALUES.shape), AXES) == wanted
+    assert wanted.apply(ARRAY).isnull().sum(["s", "day"]).values.tolist()[:3] == [
+        [6, 0],
+        [0, 6],
+        [0, 0],
+    ]

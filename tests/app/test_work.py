@@ -100,7 +100,7 @@ def test_runs_on_built_in_tensors_are_shared_and_those_on_uploads_never(guests):
 def test_results_outlast_a_brief_disconnect_and_go_after_a_long_one(guests, monkeypatch):
     guest = guests[0]
     guest.upload = Upload.of(WRITERS["npy"](mc.paper_tensor()), TableOptions())
-    dataset = guest.upload.datasets[guest.upload.chosen]
+    (dataset,) = guest.upload.datasets.values()
     order = orders.race(dataset, mc.Race(dataset.data, trials=2, max_iter=4))
     until(lambda: not guest.watch("race", order).running)
     result = weakref.ref(guest.watch("race", order).latest.value)

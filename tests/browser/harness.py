@@ -81,8 +81,14 @@ class Tab:
         self.page.get_by_role("radio", name=name, exact=True).click()
 
     def select(self, label, option):
-        self.page.get_by_role("combobox", name=label).first.click()
+        field = self.page.get_by_role("combobox", name=label).first
+        field.click()
+        field.fill(option)  # a long list shows only some of its options
         self.page.get_by_role("option", name=option).first.click()
+
+    def expand(self, title):
+        self.page.get_by_text(title).first.click()
+        self.page.wait_for_timeout(600)  # a list that opens while this still moves is closed again
 
     def enter(self, label, value):
         field = self.page.get_by_label(label, exact=True).and_(self.page.locator("input")).first

@@ -64,7 +64,7 @@ def test_an_upload_during_a_run_takes_over(new_tab):
     tab = new_tab(LONG_RUN)
     tab.wait_for("Convergence", f"{MEDIAN_END} > 50")
     tab.upload(WRITERS["npy"](mc.RandomTensor().tensor()))
-    expect(tab.headline).to_contain_text("of 1,000 trials")
+    expect(tab.headline).to_contain_text(re.compile(r"below \S+e-8 "))
     expect(tab.page).to_have_url(re.compile("tensor=Upload"))
 
 
@@ -130,7 +130,7 @@ def test_the_url_keeps_hidden_settings_and_back_leaves_the_page(new_tab):
     tab.see("The same in Python")
     expect(tab.page).to_have_url(re.compile(r"/\?.*budget=80"))
     tab.select("Tensor", "Fluorescence")
-    expect(tab.headline).to_contain_text("of 200 trials")
+    tab.see("Shape, true rank and noise")
     tab.page.go_back()
     expect(tab.headline).to_contain_text("The paper's tensor · 2×3×3")
     expect(tab.page).to_have_url(re.compile("budget=80"))

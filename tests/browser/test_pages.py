@@ -92,3 +92,13 @@ def test_a_preparation_holds_on_other_pages_and_in_the_link(new_tab):
     names = other.run_python_lines()
     assert np.isnan(names["X"]).any()
     assert names["result"].verdict == tab.headline.inner_text()
+
+
+@pytest.mark.parametrize(("path", "title"), FIRST_CHARTS.items())
+def test_each_page_takes_four_ways_and_constraints_by_mode(new_tab, path, title):
+    tab = new_tab(f"{path}?tensor=IL-2+(4-way)&trials=4&budget=20&nonnegative=true&unimodal=3")
+    tab.wait_for(title)
+    expect(tab.page.get_by_role("alert")).to_have_count(0)
+    if path not in ("method", "data"):
+        assert "unimodal=(False, False, True, False)" in tab.python_lines()
+        assert "uintic" not in tab.page.get_by_test_id("stMain").inner_text()

@@ -64,13 +64,14 @@ def test_a_european_table_keeps_its_labels(new_tab):
     tab.see(f"Values from {TENSOR.min():.5g} to {TENSOR.max():.5g}")
 
 
-def test_a_fourth_way_is_reduced_on_the_data_page(new_tab):
-    tab = new_tab()
-    tab.see("Done")
+def test_a_fourth_way_is_kept_until_the_user_reduces_it(new_tab):
+    tab = new_tab("data")
+    tab.wait_for("A slice of the data")
     tab.upload(WRITERS["npy"](np.stack([TENSOR, 3 * TENSOR], axis=3)))
-    tab.see("Reduce it to three on the Data page")
-    tab.go("Data")
-    tab.select("take", "the mean")
+    expect(tab.headline).to_contain_text("6×7×5×2")
+    tab.see(f"Values from {3 * TENSOR.min():.5g}")
+    tab.expand("Keep or reduce the 4 ways")
+    tab.select("From mode 4 take", "the mean")
     tab.see(f"Values from {2 * TENSOR.min():.5g}")
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from mals_core import Model
 
+from ...axes import LETTERS
 from .exports import workbook
 
 Axes: TypeAlias = Sequence[tuple[str, Any]]
@@ -18,9 +19,9 @@ Record: TypeAlias = dict[str, Any]
 def _arrays(model: Model, axes: Axes, record: Record) -> dict[str, Any]:
     return {
         "weights": model.weights,
-        **dict(zip("ABC", model.factors, strict=True)),
+        **dict(zip(LETTERS, model.factors, strict=False)),
         "axis_names": np.array([name for name, _ in axes]),
-        **{f"labels_{letter}": labels for letter, (_, labels) in zip("ABC", axes, strict=True)},
+        **{f"labels_{letter}": labels for letter, (_, labels) in zip(LETTERS, axes, strict=False)},
         "record": json.dumps(record),
     }
 
@@ -53,7 +54,7 @@ def as_ktensor(model: Model, axes: Axes, record: Record) -> bytes:
 
     lines = [
         "ktensor",
-        "3",
+        str(len(model.factors)),
         line([len(f) for f in model.factors]),
         str(model.rank),
         line(model.weights),
@@ -67,10 +68,12 @@ def as_ktensor(model: Model, axes: Axes, record: Record) -> bytes:
 def as_workbook(model: Model, axes: Axes, record: Record) -> bytes:
     components = [f"component {number}" for number in range(1, model.rank + 1)]
     sheets: dict[str, list[list[Any]]] = {"weights": [components, model.weights.tolist()]}
-    for letter, (name, labels), factor in zip("ABC", axes, model.factors, strict=True):
+    for letter, (name, labels), factor in zip(LETTERS, axes, model.factors, strict=False):
         rows = ([label, *row] for label, row in zip(labels.tolist(), factor.tolist(), strict=True))
         sheets[letter] = [[name, *components], *rows]
-    sheets["record"] = [[key, *(v if isinstance(v, list) else [v])] for key, v in record.items()]
+    sheets["record"] = [
+        [key, *(v if isinstance(v, list | tuple) else [v])] for key, v in record.items()
+    ]
     return workbook(sheets)
 
 
