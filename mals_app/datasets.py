@@ -1,4 +1,4 @@
-"""The tensors that a visitor can work on: built in, or uploaded."""
+"""The tensors that a visitor can work on."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
-from uuid import uuid4
 
 import numpy as np
 
@@ -16,8 +15,8 @@ import mals_core as mc
 from mals_core import Array
 from mals_core.tensors import Recipe
 
-from .axes import Axis
-from .files import TableOptions, read
+from .axes import Axis, axes_of
+from .files import read
 from .preparation import Preparation
 
 if TYPE_CHECKING:
@@ -54,12 +53,14 @@ class Dataset:
     imports: tuple[str, ...] = ()
     public: bool = False  # built in and unchanged, so that visitors can share results on it
     changes: tuple[str, ...] = ()  # what was done to it, in words
+    identity: str = ""  # the same for a recipe whatever its options; never for two uploads
     notes: dict[str, Any] = field(default_factory=dict)  # how it was read
 
     @staticmethod
     def of_array(name: str, array: xr.DataArray, code: str, *imports: str) -> Dataset:
-        axes = tuple(Axis(str(dim), array[dim].values) for dim in array.dims)
-        return Dataset(name, mc.Given(array.values), axes, code, imports, notes=dict(array.attrs))
+        return Dataset(
+            name, mc.Given(array.values), axes_of(array), code, imports, notes=dict(array.attrs)
+        )
 
     @staticmethod
     def of_recipe(name: str, recipe: Recipe) -> Dataset:
@@ -67,7 +68,7 @@ class Dataset:
         if isinstance(recipe, mc.Fluorescence):
             spectra = map(Axis, ("emission (nm)", "excitation (nm)"), recipe.wavelengths())
             axes = [axes[0]._replace(name="sample"), *spectra]
-        return Dataset(name, recipe, tuple(axes), f"mc.{recipe!r}", public=True)
+        return Dataset(name, recipe, tuple(axes), f"mc.{recipe!r}", public=True, identity=name)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -93,11 +94,6 @@ class Dataset:
         work = (math.prod(self.shape) + 60 * sum(self.shape)) * (4 if has_missing else 1)
         return next((count for count in (1000, 200, 50, 20, 10, 5) if count * work < 8e6), 2)
 
-    @cached_property
-    def identity(self) -> str:
-        """The same for a built-in tensor whatever its options, and never for two uploads."""
-        return self.name if self.public else uuid4().hex
-
     @property
     def truth(self) -> mc.Model | None:
         return self.data.truth() if isinstance(self.data, Recipe) else None
@@ -105,9 +101,9 @@ class Dataset:
     def prepared(self, preparation: Preparation) -> Dataset:
         if preparation == Preparation():
             return self
-        import xarray as xr
+        from .files.labelled import labelled
 
-        array = xr.DataArray(self.values, dict(self.axes), [axis.name for axis in self.axes])
+        array = labelled(self.values, self.axes)
         imports, code = [*self.imports, *preparation.imports], self.code
         if isinstance(self.data, Recipe):
             imports.append("from mals_app.datasets import Dataset")
@@ -130,45 +126,4 @@ def example_dataset(label: str) -> Dataset:
     found = Dataset.of_array(
         label, example(name), f"example({name!r})", "from mals_app.datasets import example"
     )
-    return replace(found, public=True)
-
-
-class Refusal(NamedTuple):
-    """An upload that could not be read, with what is needed to try its tables again."""
-
-    message: str
-    tables: dict[str, bytes]
-    options: TableOptions
-    columns: list[str]
-
-
-@dataclass(eq=False)
-class Upload:
-    """The arrays of one upload."""
-
-    datasets: dict[str, Dataset]
-    tables: dict[str, bytes]  # kept for tables alone, which can be read again with other options
-    options: TableOptions
-    was_shown: bool = False
-
-    @staticmethod
-    def of(files: dict[str, bytes], options: TableOptions) -> Upload:
-        arrays = read(files, options)
-        call = f"read({{name: Path(name).read_bytes() for name in {list(files)!r}}}"
-        call += ")" if options == TableOptions() else f", {options!r})"
-        imports = (
-            "from pathlib import Path",
-            f"from mals_app.files import {'TableOptions, ' * (options != TableOptions())}read",
-        )
-        title = next(iter(files)) if len(files) == 1 else f"{min(files)} and {len(files) - 1} more"
-        datasets = {
-            key: Dataset.of_array(
-                title if len(arrays) == 1 else f"{title}: {key}",
-                array,
-                f"{call}[{key!r}]",
-                *imports,
-            )
-            for key, array in arrays.items()
-        }
-        has_tables = any(dataset.notes for dataset in datasets.values())
-        return Upload(datasets, files if has_tables else {}, options)
+    return replace(found, public=True, identity=label)

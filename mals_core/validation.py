@@ -65,12 +65,17 @@ def as_tensor(values: ArrayLike) -> tuple[Array, float]:
         raise InputError(f"The tensor has an empty axis: its shape is {shape_text(array.shape)}.")
     check_entries(array.shape)
     tensor = np.asarray(array, dtype=np.float64)
+    return tensor, fittable_norm2(tensor)
+
+
+def fittable_norm2(tensor: Array) -> float:
+    """The sum of squares of an array of any shape, unless its values cannot be fitted."""
     flat = tensor.ravel(order="K")
     with np.errstate(all="ignore"):
         norm2 = float(flat @ flat)
     if not SMALLEST**2 * flat.size < norm2 < LARGEST**2:
         _check_range(tensor, largest=float(max(np.fmax.reduce(flat), -np.fmin.reduce(flat))))
-    return tensor, norm2
+    return norm2
 
 
 def _check_range(tensor: Array, largest: float) -> None:

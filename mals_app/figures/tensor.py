@@ -10,15 +10,28 @@ from mals_core import Array
 from ..axes import Axis
 from .style import DIVERGING, Figure, domains, figure, labelled_axis, panel_title, positions
 
-MOST_CELLS = 250  # along one side; a longer axis is drawn at every nth slice
+MOST_CELLS = 250  # along one side; a longer axis is drawn in blocks
 RESIDUAL = "Residual"
 
 
-def heatmaps(matrices: Mapping[str, Array], axes: Sequence[Axis]) -> Figure:
+def _reduced(matrix: Array, steps: Sequence[int]) -> Array:
+    """Each block as its most extreme cell, so that a spike shows. A missing line stays a gap."""
+    for mode, step in enumerate(steps):
+        if step > 1:
+            starts, lines = np.arange(0, matrix.shape[mode], step), np.moveaxis(matrix, mode, 0)
+            high, low = np.fmax.reduceat(lines, starts), np.fmin.reduceat(lines, starts)
+            middle = np.median(high[np.isfinite(high)]) if np.isfinite(high).any() else 0
+            blocks = np.where(high - middle >= middle - low, high, low)
+            blocks[np.logical_or.reduceat(np.isnan(lines).all(axis=1), starts)] = np.nan
+            matrix = np.moveaxis(blocks, 0, mode)
+    return matrix
+
+
+def heatmaps(matrices: Mapping[str, Array], axes: Sequence[Axis], of: str = "") -> Figure:
     """Matrices side by side on one colour scale. A residual has its own, centred on zero."""
-    picks = [slice(None, None, -(-len(axis.labels) // MOST_CELLS)) for axis in axes]
+    steps = [-(-len(axis.labels) // MOST_CELLS) for axis in axes]
     rows, columns = (
-        Axis(axis.name, axis.labels[pick]) for axis, pick in zip(axes, picks, strict=True)
+        Axis(axis.name, axis.labels[::step]) for axis, step in zip(axes, steps, strict=True)
     )
     traces, layout = [], dict[str, Any]()
     for place, ((title, matrix), domain) in enumerate(
@@ -28,7 +41,7 @@ def heatmaps(matrices: Mapping[str, Array], axes: Sequence[Axis]) -> Figure:
             "" if place == 1 else place,
             "coloraxis2" if title == RESIDUAL else "coloraxis",
         )
-        shown = matrix[tuple(picks)]
+        shown = _reduced(matrix, steps)
         traces.append(
             {
                 "type": "heatmap",
@@ -57,7 +70,7 @@ def heatmaps(matrices: Mapping[str, Array], axes: Sequence[Axis]) -> Figure:
         layout["coloraxis2"] = {"colorscale": DIVERGING, "cmid": 0, "colorbar": bar | lower}
         bar |= upper
     titles = [panel_title(title, place) for place, title in enumerate(matrices, 1)]
-    key = [(axis.name, len(axis.labels)) for axis in axes]
+    key = of, [(axis.name, len(axis.labels)) for axis in axes]
     return figure(
         traces,
         key,

@@ -1,7 +1,9 @@
 """Files in and out. Nothing here imports Streamlit, and each parser is imported when needed."""
 
-from .errors import ColumnsUnclear
-from .options import TableOptions
-from .reading import read
+from .errors import Unclear
+from .reading import examine, read
+from .tables.options import TableOptions
 
-__all__ = ["ColumnsUnclear", "TableOptions", "read"]
+__all__ = [
+    "TableOptions", "Unclear", "examine", "read",
+]  # fmt: skip

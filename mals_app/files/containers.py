@@ -1,18 +1,20 @@
 """Zip and gzip archives, checked against the limits before anything is unpacked."""
 
+import bz2
 import gzip
 import io
+import lzma
 import re
 import zipfile
 from pathlib import PurePosixPath
+from typing import Any
 
 from mals_core import InputError, limits
 
-_CLUTTER = re.compile(
-    r"(^|/)(\.[^./]|~\$|__MACOSX/|thumbs\.db$|desktop\.ini$|(readme|licen[cs]e)(\.[^/]*)?$)"
-    r"|/$|\.(md|pdf|docx?|png|jpe?g)$",
-    re.IGNORECASE,
-)
+from .errors import as_damage
+
+_CLUTTER = re.compile(r"(^|/)(\.[^./]|~\$|__MACOSX/|thumbs\.db$|desktop\.ini$)|/$", re.IGNORECASE)
+_OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 
 
 def check_size(size: int, what: str = "Unpacked, it takes") -> None:
@@ -22,21 +24,30 @@ def check_size(size: int, what: str = "Unpacked, it takes") -> None:
 
 def open_zip(data: bytes) -> zipfile.ZipFile:
     """zipfile never unpacks more than a member declares."""
-    archive = zipfile.ZipFile(io.BytesIO(data))
+    with as_damage():
+        archive = zipfile.ZipFile(io.BytesIO(data))
     check_size(sum(member.file_size for member in archive.infolist()))
     return archive
+
+
+def inflated(data: bytes) -> bytes:
+    """Out of gzip, bzip2 or xz, if it is in one."""
+    for signature, opener in _OPENERS.items():
+        if data.startswith(signature):
+            with as_damage(), opener(io.BytesIO(data)) as stream:
+                data = stream.read(limits.MAX_UPLOAD_BYTES + 1)
+            check_size(len(data))
+    return data
 
 
 def unpack(name: str, data: bytes) -> dict[str, bytes]:
     """The files in a .zip or .gz, without what file managers add. Any other file is itself."""
     path = PurePosixPath(name)
     if path.suffix.lower() == ".gz":
-        return {
-            path.stem: gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.MAX_UPLOAD_BYTES + 1)
-        }
+        return {path.stem: inflated(data)}
     if path.suffix.lower() != ".zip":
         return {name: data}
-    with open_zip(data) as archive:
+    with open_zip(data) as archive, as_damage():
         members = [member for member in archive.namelist() if not _CLUTTER.search(member)]
         if not members or len(set(members)) < len(members):
             raise InputError("It holds a name twice." if members else "It holds no data files.")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import xarray as xr
@@ -17,6 +17,13 @@ from ..axes import Axis
 _NUMBER_IN_TEXT = re.compile(r"((?:^-)?(?:0\.[0-9]+|[0-9]+\.[0-9]+(?= ?[^\W0-9_])|[0-9]+))")
 
 
+class Part(NamedTuple):
+    """An array on its way: much lighter than a DataArray, of which there could be thousands."""
+
+    values: Any
+    axes: Sequence[Axis]
+
+
 def labelled(values: ArrayLike, axes: Sequence[Axis] = (), **notes: Any) -> xr.DataArray:
     """An axis without a name is "mode n", and one without labels counts from 1."""
     array = as_real("The array", values)
@@ -24,15 +31,18 @@ def labelled(values: ArrayLike, axes: Sequence[Axis] = (), **notes: Any) -> xr.D
     if not array.size:
         raise InputError(f"The array has an empty axis: its shape is {shape_text(array.shape)}.")
     coords: dict[str, Any] = {}
-    for mode, (name, labels) in enumerate(axes or [Axis()] * array.ndim):
+    for mode, (name, labels, _) in enumerate(axes or [Axis()] * array.ndim):
         name = name or f"mode {mode + 1}"
         while name in coords:
             name += "′"
         given = np.arange(1, array.shape[mode] + 1) if labels is None else np.asarray(labels)
         is_number = given.dtype.kind in "iuf" and np.isfinite(given).all()
         coords[name] = given.astype(given.dtype.newbyteorder("=")) if is_number else as_texts(given)
+    dims = tuple(coords)
+    for dim, axis in zip(dims, axes, strict=False):
+        coords |= {name: (dim, group) for name, group in axis.groups if name not in coords}
     with np.errstate(invalid="ignore"):
-        return xr.DataArray(np.asarray(array, np.float64), coords, tuple(coords), attrs=notes)
+        return xr.DataArray(np.asarray(array, np.float64), coords, dims, attrs=notes)
 
 
 def as_texts(labels: Any) -> Any:

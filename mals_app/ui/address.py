@@ -16,7 +16,7 @@ from .components import component
 class Address:
     def __init__(self, values: dict[str, str]) -> None:
         self.values = values
-        self.written = dict(values)
+        self.opened_with, self.written = dict(values), dict(values)
         self.visit = uuid4().hex
         self.edition = 0  # of what was written, so that a late message cannot undo a newer one
         self.stamp = 0  # of the browser's last report that Back had changed the address

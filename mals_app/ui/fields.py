@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -12,14 +12,16 @@ from .controls import edited
 T = TypeVar("T")
 
 
+def text(label: str, value: str, help: str | None = None, placeholder: str = "") -> str:
+    style: dict[str, Any] = {"help": help, "placeholder": placeholder}
+    return edited(label, value, lambda key: st.text_input(label, value, 200, key, **style))
+
+
 def number(
-    label: str, value: float | None, help: str | None = None, name: str = ""
+    label: str, value: float | None, help: str | None = None, placeholder: str = ""
 ) -> float | None:
     """It may be empty."""
-    written = "" if value is None else as_text(value)
-    typed = edited(
-        name or label, written, lambda k: st.text_input(label, written, 30, k, help=help)
-    )
+    typed = text(label, "" if value is None else as_text(value), help, placeholder)
     try:
         if typed.strip() and not math.isfinite(float(typed)):
             raise ValueError(typed)

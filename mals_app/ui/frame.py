@@ -9,9 +9,10 @@ import streamlit as st
 from mals_core import InputError
 from mals_core.limits import WAYS
 
-from . import chart, controls, sidebar
-from .address import follow_the_browser, write_address
+from . import chart, controls, sidebar, uploads
+from .address import follow_the_browser, open_page, write_address
 from .session import Setup, visitor
+from .uploads import NoUpload
 from .widgets import problem
 
 _STYLE = """<style>
@@ -27,7 +28,8 @@ _STYLE = """<style>
 div:has(> [class*="st-key-unseen"]) { display: none; }
 [data-testid="stMetricValue"] { font-size: clamp(1.3rem, 2.2vw, 2.25rem); }
 .mals-headline { font-size: 1.4rem; font-weight: 600; line-height: 1.3; min-height: 1.3em;
-  margin: 0; }
+  margin: 0; overflow-wrap: anywhere; }
+.mals-name { margin: 0; overflow-wrap: anywhere; }
 .mals-problem { padding: 0.7rem 1rem; border-radius: 0.5rem; overflow-wrap: anywhere;
   background: rgba(213, 60, 50, 0.14); border-left: 4px solid rgb(213, 60, 50); }
 .mals-table { overflow-x: auto; }
@@ -36,6 +38,14 @@ div:has(> [class*="st-key-unseen"]) { display: none; }
   border-bottom: 1px solid rgba(138, 143, 152, 0.3); }
 @media (max-width: 640px) { .mals-table td { white-space: nowrap; } }
 .mals-table th { font-size: 0.9rem; font-weight: 600; }
+.mals-grid { overflow-x: auto; font-size: 0.85rem; }
+.mals-grid table { border-collapse: separate; border-spacing: 2px; white-space: nowrap; }
+.mals-grid :is(td, span) { padding: 0.1rem 0.45rem; border-radius: 3px; }
+.mals-grid th { font-weight: 400; opacity: 0.7; padding: 0 0.3rem; }
+.mals-grid .value { background: rgba(0, 114, 178, 0.2); }
+.mals-grid .label { background: rgba(230, 159, 0, 0.32); font-weight: 600; }
+.mals-grid .left { background: rgba(138, 143, 152, 0.14); font-style: italic; }
+.mals-notes { max-height: 18rem; overflow: auto; font-size: 0.85rem; overflow-wrap: anywhere; }
 .katex-display { overflow-x: auto; overflow-y: hidden; }
 </style>"""
 
@@ -59,6 +69,8 @@ def around(title: str) -> Iterator[None]:
     visitor().actions.clear()
     if title != "Line search":
         st.session_state.due = None  # the player stops
+    if uploads.take() and title != "Data":
+        open_page("data")
     try:
         with st.sidebar:
             chosen = sidebar.draw()
@@ -68,8 +80,13 @@ def around(title: str) -> Iterator[None]:
         visitor().settle_on(None, None)
         _setup.set(error)
     write_address()
+    with st.container():
+        if not (title == "Data" and (refused := visitor().refused) and refused.files):
+            uploads.show_refusal()
     try:
         yield
+    except NoUpload:
+        uploads.invite()
     except InputError as error:
         problem(str(error))
 

@@ -17,10 +17,10 @@ from ..text.dials import LARGEST_BUDGET
 from ..text.escaping import for_label, for_markdown
 from . import controls, fields, uploads
 from .address import address
-from .session import Setup, visitor
+from .session import Setup
 from .tensor_picker import pick_source, prepare, shelve_what_was_for_another
-from .uploads import UPLOAD
-from .widgets import options_form
+from .uploads import NoUpload
+from .widgets import options_form, plain
 
 MOST_TRIALS, LARGEST_SEED = 10_000, 10**9
 _NAMES = {"ALS": "als", "MALS": "als"} | {kind.label: name for name, kind in mc.METHODS.items()}
@@ -28,18 +28,17 @@ _NAMES = {"ALS": "als", "MALS": "als"} | {kind.label: name for name, kind in mc.
 
 def draw() -> Setup:
     """Raises InputError if there is no tensor to work on, but only once every widget is drawn."""
-    uploads.take()
     try:
         with st.container():
             source = pick_source()
             shelve_what_was_for_another(source)
             dataset = prepare(source)
             if not dataset.public:
-                st.text(f"{dataset.name} · {shape_text(dataset.shape)}")
+                plain(f"{dataset.name} · {shape_text(dataset.shape)}")
             if dataset.changes:
                 st.caption("Prepared: " + ", ".join(map(for_markdown, dataset.changes)))
-    except mc.InputError:
-        if address().get("tensor") == UPLOAD and not visitor().upload:
+    except mc.InputError as error:
+        if isinstance(error, NoUpload):
             shelve_what_was_for_another(None)
         _race_settings(Dataset.of_recipe("", mc.PaperTensor()), suggested_trials=1000)
         raise

@@ -17,7 +17,7 @@ from ..work.visitor import collect_soon
 from . import controls
 from .address import address
 from .session import visitor
-from .uploads import UPLOAD
+from .uploads import UPLOAD, NoUpload
 
 LONGEST_DRAWN = 400
 TENSORS = ["Paper", "Random", "Fluorescence", *EXAMPLES, UPLOAD]
@@ -28,10 +28,7 @@ def pick_source() -> Dataset:
     if kind == UPLOAD:
         if upload := visitor().upload:
             return upload.datasets[controls.choice_at("array", upload.datasets)]
-        raise mc.InputError(
-            "These settings are for an uploaded file, and a link does not carry the file. Upload "
-            "it in the sidebar, or pick another tensor."
-        )
+        raise NoUpload
     if kind in EXAMPLES:
         st.caption(
             f"{EXAMPLES[kind][1]} © The Regents of the University of California, MIT licence."

@@ -1,101 +1,102 @@
 """Taking in files. Each upload is read once; one that fails leaves all as it was."""
 
-from typing import Any
-
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from mals_core import InputError
 from mals_core.limits import MAX_UPLOAD_BYTES
 
-from ..datasets import Refusal, Upload
-from ..files import ColumnsUnclear, TableOptions
-from ..files.reading import BINARY_READERS
+from ..files import TableOptions
+from ..text.escaping import for_markdown
+from ..upload import Upload
 from ..work.visitor import collect_soon
-from .address import address
+from .address import address, open_page
 from .session import visitor
-from .widgets import problem
+from .widgets import headline, problem
 
 UPLOAD = "Upload"
+_PLACES = "sidebar", "page"
+_KINDS = (
+    "NumPy, MATLAB, R, NetCDF, TIFF and .tns files; a long table (CSV, a workbook, Parquet); or a "
+    "matrix for each slice, as files chosen together, a zip or a workbook's sheets."
+)
 
 
-def uploader() -> None:
-    st.file_uploader(
-        f"Your own data, up to {MAX_UPLOAD_BYTES // 2**20} MB",
-        accept_multiple_files=True,
-        key=_key(),
-        help=".npy, .npz, .mat, NetCDF, .tns, a long table (CSV, TSV, XLSX), or a matrix for each "
-        "slice: as files chosen together, a zip or a workbook. The Data page has templates.",
-    )
-    if refusal := visitor().refusal:
-        problem(refusal.message)
-        st.button("Dismiss", on_click=lambda: setattr(visitor(), "refusal", None))
-        if refusal.tables:
-            table_options(refusal.tables, refusal.options, refusal.columns, "refused")
+class NoUpload(InputError):
+    """Upload is chosen, and there is none yet."""
 
 
-def _key() -> str:
-    return f"files {visitor().uploads}"
+def uploader(place: str = "sidebar") -> None:
+    guest, label = visitor(), f"Your own data, up to {MAX_UPLOAD_BYTES // 2**20} MB"
+    st.file_uploader(label, accept_multiple_files=True, key=_key(place), help=_KINDS)
+    if place == "sidebar" and guest.previous:
+        name = for_markdown(guest.previous.title[:24])
+        st.button(f"Bring back {name}", icon=":material/undo:", on_click=_bring_back)
 
 
-def take() -> None:
+def _bring_back() -> None:
+    if previous := visitor().previous:
+        keep(previous)
+
+
+def invite() -> None:
+    headline("Upload a tensor of your own")
+    by_link = "These settings are for an uploaded file, and a link does not carry the file. "
+    st.markdown(by_link * (address().opened_with.get("tensor") == UPLOAD) + _KINDS)
+    uploader("page")
+
+
+def show_refusal() -> None:
+    """Above the page. A question about tables is asked on the Data page instead."""
+    if refused := visitor().refused:
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            problem(refused.refusal)
+            if refused.files and st.button("Answer"):
+                open_page("data")
+            st.button("Dismiss", on_click=dismiss)
+
+
+def dismiss() -> None:
+    visitor().refused = None
+
+
+def _key(place: str) -> str:
+    return f"files {place} {visitor().uploads}"
+
+
+def take() -> bool:
     """Read new files and empty the widget, so that the next upload stands alone.
 
     Streamlit can abandon a run at any use of the session state, and does not repeat a callback.
-    So this is part of every run, and keeps its progress in the visitor.
+    So this is part of every run, and keeps its progress in the visitor. True for a new question.
     """
-    guest, context = visitor(), get_script_run_ctx()
+    guest, held, context = visitor(), address(), get_script_run_ctx()
     with guest.reading:  # an abandoned run may still be at it
-        if received := st.session_state.get(_key()):
+        if received := [
+            file for place in _PLACES for file in st.session_state.get(_key(place)) or ()
+        ]:
             files: dict[str, bytes] = {}
             for file in received:
                 name = f"{len(files)}/{file.name}" if file.name in files else file.name
                 files[name] = file.getvalue()
-            _load(files, TableOptions())
+            is_awaited = held.get("tensor") == UPLOAD and not guest.upload
+            keep(Upload.of(files, TableOptions.from_link(is_awaited * (held.get("reading") or ""))))
             guest.uploads += 1
             for file in received:
                 context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[union-attr]
-    if guest.upload and not guest.upload.was_shown:
-        address().put(tensor=UPLOAD, array=None)
-        guest.upload.was_shown = True
+    arrival, guest.arrival = guest.arrival, None
+    if arrival and arrival.datasets:
+        held.put(
+            tensor=UPLOAD, reading=arrival.options.to_link() if arrival.options.chosen else None
+        )
+    return bool(arrival and arrival.error and arrival.files)
 
 
-def _load(files: dict[str, bytes], options: TableOptions) -> None:
+def keep(upload: Upload) -> None:
     guest = visitor()
-    try:
-        upload = Upload.of(files, options)
-    except InputError as error:
-        columns = error.columns if isinstance(error, ColumnsUnclear) else []
-        is_table = not any(name.lower().endswith(tuple(BINARY_READERS)) for name in files)
-        guest.refusal = Refusal(str(error), files if is_table else {}, options, columns)
-        return
-    guest.upload, guest.refusal = upload, None
-    collect_soon()
-
-
-def table_options(
-    files: dict[str, bytes], options: TableOptions, columns: list[str], place: str
-) -> None:
-    """A form for reading tables again."""
-    marks = {None: "Detect", ".": "Point (1.5)", ",": "Comma (1,5)"}
-    answers = {None: "Detect", True: "Yes", False: "No"}
-
-    def again() -> None:
-        chosen: Any = {name: st.session_state.get(f"{place} {name}") for name in vars(options)}
-        _load(files, TableOptions(**chosen | {"axes": tuple(chosen["axes"] or ())}))
-
-    def select(label: str, name: str, choices: dict[Any, str]) -> None:
-        index = list(choices).index(getattr(options, name))
-        st.selectbox(label, choices, index, choices.__getitem__, key=f"{place} {name}")
-
-    with st.expander("How to read the tables"), st.form(f"{place} tables", border=False):
-        select("Decimal mark", "decimal", marks)
-        if columns:
-            default = [name for name in options.axes if name in columns]
-            st.multiselect(
-                "Label columns", columns, default, key=f"{place} axes", placeholder="Detect"
-            )
-        else:
-            select("The first row holds labels", "column_labels", answers)
-            select("The first column holds labels", "row_labels", answers)
-        st.form_submit_button("Read again", on_click=again)
+    guest.arrival, guest.refused = upload, upload if upload.error else None
+    if upload.datasets:
+        if guest.upload and guest.upload.identity != upload.identity:
+            guest.previous = guest.upload
+        guest.upload = upload
+        collect_soon()

@@ -28,6 +28,11 @@ def headline(text: str) -> None:
     st.html(f'<p class="mals-headline">{html}</p>')
 
 
+def plain(text: str) -> None:
+    """Text that wraps anywhere, as a long file name must."""
+    st.html(f'<p class="mals-name">{for_html(text)}</p>')
+
+
 def problem(text: str) -> None:
     st.html(f'<div class="mals-problem" role="alert">{for_html(text)}</div>')
 
@@ -106,7 +111,7 @@ def beside_pin(page: str, height: int = 380) -> DeltaGenerator | None:
         caption, figure = pins[page]
         chart.show(figure, f"Pinned from {page}", height)
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.text(f"Pinned: {caption}", width="stretch")
+            plain(f"Pinned: {caption}")
             st.button("Unpin", on_click=lambda: visitor().pins.pop(page, None))
     return left
 

@@ -6,7 +6,8 @@ import time
 from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar
 
-from ..datasets import Dataset, Refusal, Upload
+from ..datasets import Dataset
+from ..upload import Upload
 from .pool import POOL, Order, Partial
 
 T = TypeVar("T")
@@ -66,13 +67,15 @@ class Watch(Generic[T]):
 
 
 class Visitor:
-    """At most one upload, and one result and one pin for each place on a page."""
+    """An upload and the one before it, and one result and one pin for each place on a page."""
 
     def __init__(self) -> None:
         self.upload: Upload | None = None
         self.uploads = 0  # how many were taken in, or refused
         self.reading = threading.Lock()
-        self.refusal: Refusal | None = None
+        self.previous: Upload | None = None
+        self.refused: Upload | None = None
+        self.arrival: Upload | None = None  # the latest, until the page has reacted to it
         self.prepared: tuple[Hashable, Dataset] | None = None
         self.pins: dict[str, Any] = {}
         self.actions: dict[str, Callable[[], Any]] = {}
@@ -114,7 +117,8 @@ class Visitor:
     def _forget(self) -> None:
         for slot in list(self._watches):
             self.drop(slot)
-        self.upload = self.refusal = self.prepared = self._settings = None
+        self.upload = self.previous = self.refused = self.arrival = None
+        self.prepared = self._settings = None
         self.pins.clear()
         self.actions.clear()
         gc.collect()

@@ -5,10 +5,13 @@ import pytest
 import xarray as xr
 
 import mals_core as mc
-from mals_app.datasets import Dataset, Upload, example_dataset
+from mals_app.axes import Axis
+from mals_app.datasets import Dataset, example_dataset
+from mals_app.figures.tensor import heatmaps
 from mals_app.files import TableOptions
 from mals_app.preparation import Bands, Preparation
 from mals_app.text import snippets
+from mals_app.upload import Upload
 from tests.files.writers import WRITERS
 
 COORDINATES = {"s": list("abc"), "day": [1, 2], "em": [250, 300, 500, 600], "ex": [250, 300]}
@@ -87,3 +90,14 @@ def test_a_preparation_may_keep_every_way():
         [0, 6],
         [0, 0],
     ]
+
+
+def test_a_long_axis_hides_no_spike_and_no_gap():
+    matrix = np.ones((1001, 3))
+    matrix[7], matrix[333], matrix[998] = 50, -50, np.nan
+    (trace,) = heatmaps({"": matrix}, [Axis("a", np.arange(1001)), Axis("b", np.arange(3))])["data"]
+    assert (np.nanmax(trace["z"]), np.nanmin(trace["z"]), np.isnan(trace["z"]).sum()) == (
+        50,
+        -50,
+        3,
+    )

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 import mals_core as mc
-from mals_app.datasets import Dataset, Upload
+from mals_app.datasets import Dataset
 from mals_app.files import TableOptions
+from mals_app.upload import Upload
 from mals_app.work import orders, visitor
 from mals_app.work.pool import Order, Partial
 from mals_app.work.visitor import Visitor

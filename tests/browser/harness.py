@@ -100,7 +100,7 @@ class Tab:
 
     def upload(self, files):
         payload = [{"name": n, "mimeType": "text/plain", "buffer": b} for n, b in files.items()]
-        self.page.locator("input[type=file]").set_input_files(payload)
+        self.page.locator("input[type=file]").first.set_input_files(payload)
 
     def download(self, name):
         with self.page.expect_download() as pending:

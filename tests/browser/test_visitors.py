@@ -8,6 +8,8 @@ import xarray as xr
 from playwright.sync_api import expect
 
 import mals_core as mc
+from mals_app.files.tables.options import TableOptions
+from mals_app.upload import Upload
 from tests.files.writers import WRITERS, long_frame, saved_to_path
 
 TENSOR = mc.RandomTensor((6, 7, 5), rank=3, noise=0).tensor()
@@ -37,6 +39,57 @@ def test_an_upload_is_raced_and_outlives_a_damaged_one(new_tab):
     expect(tab.page.get_by_role("alert")).to_contain_text("cut.mat")
     tab.see("a.mat · 6×7×5")
     expect(tab.headline).to_have_text(verdict)
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"), [(np.inf, "Inf"), (np.nan, "missing"), (0, "zeros"), (1e200, "unit")]
+)
+def test_a_file_that_cannot_be_fitted_replaces_nothing(value, cause):
+    refused = Upload.of(WRITERS["npy"](np.full((2, 3, 4), value)), TableOptions())
+    assert not refused.datasets
+    assert cause in refused.refusal
+
+
+def test_a_refusal_is_in_view_and_the_previous_upload_comes_back(new_tab):
+    tab = new_tab("data", size=(1366, 625))
+    tab.select("Tensor", "Upload")
+    tab.see("Upload a tensor of your own")
+    expect(tab.page.get_by_role("alert")).to_have_count(0)
+    for tensor, shape in (TENSOR, "6×7×5"), (TENSOR[1:], "5×7×5"):
+        tab.upload(WRITERS["npy"](tensor))
+        expect(tab.headline).to_contain_text(shape)
+    tab.upload(WRITERS["npy"](0 * TENSOR))
+    expect(tab.page.get_by_role("alert")).to_be_in_viewport(ratio=1)
+    expect(tab.headline).to_contain_text("5×7×5")
+    tab.press("Bring back")
+    expect(tab.headline).to_contain_text("6×7×5")
+
+
+def test_an_unclear_table_opens_with_its_question_and_the_answer_is_its_own(new_tab):
+    frame = long_frame(np.arange(990.0, 1200).reshape(TENSOR.shape))
+    files = {
+        "a.tsv": frame.astype({"em": int}).to_csv(sep="\t", float_format="{:,.0f}".format).encode()
+    }
+    tab = new_tab("?budget=20")
+    tab.see("Done")
+    tab.upload(files)
+    expect(tab.page.get_by_role("alert")).to_contain_text("“1,000” could be 1000")
+    tab.select("Decimal mark", "point")
+    tab.see("Values from 990 to 1199")
+    expect(tab.page.locator(".mals-grid td.value").first).to_have_text("990")
+    tab.go("Compare")
+    assert "TableOptions(decimal='.')" in tab.python_lines()
+    assert "decimal='.'" in tab.handed_in().read("settings.json").decode()
+    tab.upload(files)
+    expect(tab.page.get_by_role("alert")).to_contain_text("“1,000” could be 1000")
+
+
+def test_labels_that_are_not_unicode_show_their_encoding(new_tab):
+    text = long_frame(TENSOR).replace({"s5": "Łódź"}).to_csv(index=False)
+    tab = uploaded(new_tab, {"a.csv": text.encode("cp1250")}, "data")
+    tab.see("£ódŸ")
+    tab.select("The labels are read as", "Central European")
+    tab.see("Łódź")
 
 
 def test_a_link_made_on_an_upload_asks_for_the_file(new_tab):

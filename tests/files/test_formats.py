@@ -1,12 +1,16 @@
 import gzip
 import io
+import re
 import subprocess
 import sys
 
+import h5netcdf
 import h5py
 import numpy as np
+import openpyxl
 import pytest
 import pyttb
+import rdata
 import xarray as xr
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -17,6 +21,12 @@ from mals_core import InputError, limits
 from tests.files.writers import WRITERS, mat, saved, saved_to_path, toolbox, zipped
 
 TENSOR = np.random.default_rng(0).standard_normal((3, 6, 5))
+CAUSES = (
+    "cut short, damaged|cut off|is empty|neither text|where a number should be|no label|no numbers|"
+    "same labels|labels than|cannot be matched|among labels|only in case|left out|more cells|"
+    "promises|declares|has no place|coordinates and a value|no array of three|no numeric variable|"
+    "one matrix|the limit|could be|holds no data|no saved results|pickled|empty axis|complex"
+)
 every_format = pytest.mark.parametrize("kind", WRITERS)
 
 
@@ -46,7 +56,7 @@ def test_missing_entries_survive(kind):
 @pytest.mark.filterwarnings("ignore")
 @settings(max_examples=25)
 @given(data=st.data())
-def test_a_damaged_file_is_read_or_refused_by_name(kind, data):
+def test_a_damaged_file_is_read_or_refused_by_its_cause(kind, data):
     files = WRITERS[kind](TENSOR)
     name = min(files)
     content = bytearray(files[name])
@@ -57,9 +67,7 @@ def test_a_damaged_file_is_read_or_refused_by_name(kind, data):
     try:
         outcome = all(array.ndim >= 3 for array in read(files).values())
     except InputError as error:
-        outcome = (
-            name in str(error) or ".csv" in str(error) or "s9" in str(error) or "s1" in str(error)
-        )
+        outcome = bool(re.search(CAUSES, str(error)))
     assert outcome
 
 
@@ -137,6 +145,12 @@ def npy_header(shape):
     return {"a.npy": saved(lambda buffer: np.lib.format.write_array_header_1_0(buffer, header))}
 
 
+def far_cell():
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1048576"] = 1
+    return {"a.xlsx": saved(book.save)}
+
+
 def hdf5(**dataset):
     buffer = io.BytesIO()
     with h5py.File(buffer, "w") as file:
@@ -158,7 +172,10 @@ def hdf5(**dataset):
         ({"a.tns": b"9000 9000 9000 1\n"}, "limit is 64,000,000"),
         ({"a.tns": b"tensor\n3\n2 2 2\n1\n2\n"}, "promises 8 numbers, but 2"),
         ({"a.mat": b"not a MATLAB file" * 20}, "not the kind"),
-        ({"a.xls": bytes(range(256))}, "neither text"),
+        ({"a.xls": bytes(range(256))}, "not the kind"),
+        ({"a.bin": bytes(range(256))}, "neither text"),
+        ({"a.tns": b"sptensor indices-start-at-one\n3\n2 2 2\n1\n0 1 1 5\n"}, "no place"),
+        (far_cell(), "limit is 64,000,000"),
         ({"a.csv": b""}, "empty"),
     ],
 )
@@ -187,6 +204,7 @@ def test_importing_the_readers_loads_no_parser_and_no_streamlit():
     "variables",
     [
         {"X": TENSOR, "lambda": np.arange(6.0), "u": np.arange(5.0)},
+        {"data": TENSOR, "label": np.array(["a", "b"], object), "axisscale": np.arange(4.0)},
         {"s10": TENSOR[2], "s2": TENSOR[0], "s3": TENSOR[1]},
         {"S": np.array([(matrix, "name") for matrix in TENSOR], [("eem", "O"), ("name", "O")])},
     ],
@@ -195,7 +213,40 @@ def test_slices_and_plain_vectors_in_a_mat_file(variables):
     np.testing.assert_array_equal(first(mat(variables)), TENSOR)
 
 
-def test_unwritten_whole_numbers_in_netcdf_are_missing():
-    counts = np.where(TENSOR > 1, -32767, 7).astype(np.int16)
-    files = {"a.nc": bytes(xr.DataArray(counts).to_netcdf(engine="scipy"))}
-    np.testing.assert_array_equal(first(files), np.where(TENSOR > 1, np.nan, 7))
+@pytest.mark.parametrize(
+    ("dtype", "invalid", "about"),
+    [
+        ("int16", -32767, {}),
+        ("int16", -32767, {"scale_factor": 0.5}),
+        ("uint32", 2**32 - 1, {}),
+        ("int64", -(2**63) + 2, {}),
+        ("float32", 101, {"valid_range": np.float32([0, 100])}),
+        ("int16", 9, {"valid_max": np.int16(8), "scale_factor": 0.5}),
+    ],
+)
+def test_netcdf_follows_the_cf_rules_for_missing_data(dtype, invalid, about):
+    def write(path):
+        with h5netcdf.File(path, "w") as file:
+            file.dimensions = dict(zip("ijk", TENSOR.shape, strict=True))
+            stored = np.where(TENSOR > 1, np.array(invalid, dtype), np.array(7, dtype))
+            file.create_variable("v", tuple("ijk"), data=stored).attrs.update(about)
+
+    expected = np.where(TENSOR > 1, np.nan, 7 * about.get("scale_factor", 1))
+    np.testing.assert_array_equal(first(saved_to_path("a.nc", write)), expected)
+
+
+def test_a_list_of_spectra_from_r():
+    em, ex = 300.0 + np.arange(6), 240.0 + np.arange(5)
+    eems = [
+        {"sample": name, "x": x, "em": em, "ex": ex} for name, x in zip("cab", TENSOR, strict=True)
+    ]
+    array = first(saved_to_path("a.RData", lambda path: rdata.write_rda(path, {"eems": eems})))
+    np.testing.assert_array_equal(array, TENSOR)
+    assert [array[dim].values[0] for dim in array.dims] == ["c", 300, 240]
+
+
+def test_our_own_fault_is_logged_and_not_called_damage(monkeypatch, caplog):
+    monkeypatch.setattr("mals_app.files.formats.matlab._search", lambda *_: [][0])
+    with pytest.raises(InputError, match=r"This program failed on it \(IndexError\)"):
+        read(mat({"X": TENSOR}))
+    assert "list index out of range" in caplog.text

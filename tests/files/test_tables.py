@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mals_app.files import ColumnsUnclear, TableOptions, read
+from mals_app.files import TableOptions, Unclear, read
 from mals_core import InputError
 from tests.files.writers import long_frame, slice_files, slice_frames, workbook
 
@@ -171,7 +171,6 @@ SLICE_STYLES = {
     "numbered rows": lambda f: f.add_prefix("X").reset_index(names="em").to_csv(),
     "savetxt": lambda f: "# a b c d e\n" + f.to_csv(sep=" ", header=False, index=False),
     "a year above": lambda f: "2024\n" + f.to_csv(),
-    "its size above": lambda f: "6 5\n" + f.to_csv(sep=" ", header=False, index=False),
     "means below": lambda f: f.to_csv() + f.mean().to_frame("Mean").T.to_csv(header=False),
     "wavelengths before each scan": in_pairs,
 }
@@ -227,9 +226,9 @@ def test_an_ambiguous_mark_is_named_and_can_be_settled():
 
 
 def test_columns_can_be_chosen():
-    with pytest.raises(ColumnsUnclear, match="Lines 2 and 92 have the same labels") as refusal:
+    with pytest.raises(Unclear, match="Lines 2 and 92 have the same labels") as refusal:
         read(csv(pd.concat([LONG, LONG[:1].assign(signal=1.0)])))
-    assert refusal.value.columns == list(LONG)
+    assert refusal.value.option == "roles"
     assert first(csv(LONG), axes=("ex", "em", "sample")).shape == (5, 6, 3)
 
 
@@ -243,7 +242,6 @@ def test_columns_can_be_chosen():
             "s10.csv: Line 4",
         ),
         (edited(csv(LONG), lambda t: t.replace(".", ",")), "decimal comma"),
-        ({"a.csv": b",,\n1,5,2\n7,3,9\n", "b.csv": b"8,2,6\n4,9,1\n,,\n"}, "different places"),
         ({"a.csv": slice_files(TENSOR)["s9.csv"]}, "one matrix"),
         (workbook({"data": LONG.assign(signal="=1+1")}), "formulas have no saved results"),
     ],

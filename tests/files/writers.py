@@ -9,8 +9,11 @@ import matio
 import numpy as np
 import pandas as pd
 import pyttb
+import rdata
 import scipy.io
+import tifffile
 import xarray as xr
+import xlwt
 
 
 def saved(write):
@@ -38,13 +41,13 @@ def zipped(files):
     return {"a.zip": saved(write)}
 
 
-def workbook(frames, **options):
+def workbook(frames, name="a.xlsx", engine=None, **options):
     def write(buffer):
-        with pd.ExcelWriter(buffer) as writer:
-            for name, frame in frames.items():
-                frame.to_excel(writer, sheet_name=name, **options)
+        with pd.ExcelWriter(buffer, engine=engine) as writer:
+            for title, frame in frames.items():
+                frame.to_excel(writer, sheet_name=title, **options)
 
-    return {"a.xlsx": saved(write)}
+    return {name: saved(write)}
 
 
 def long_frame(tensor):
@@ -79,6 +82,16 @@ def netcdf(tensor, engine):
     )
 
 
+def xls(frames):
+    book = xlwt.Workbook()
+    for name, frame in frames.items():
+        sheet = book.add_sheet(name)
+        for (row, column), value in np.ndenumerate(frame.reset_index().T.reset_index().T.values):
+            if (row or column) and not pd.isna(value):
+                sheet.write(row, column, float(value))
+    return {"a.xls": saved(book.save)}
+
+
 def toolbox(value):
     return saved_to_path("a.tns", lambda path: pyttb.export_data(value, path))
 
@@ -103,6 +116,17 @@ WRITERS = {
     "slices": slice_files,
     "slices zipped": lambda x: zipped(
         slice_files(x) | {"__MACOSX/._s9.csv": b"\0", "README": b"a"}
+    ),
+    "xls": lambda x: xls(slice_frames(x)),
+    "ods": lambda x: workbook(slice_frames(x), "a.ods", "odf"),
+    "parquet": lambda x: {"a.parquet": long_frame(x).to_parquet()},
+    "tiff": lambda x: {"a.tif": saved(lambda b: tifffile.imwrite(b, x, photometric="minisblack"))},
+    "rda": lambda x: saved_to_path(
+        "a.rda", lambda p: rdata.write_rda(p, {"X": x}, compression="xz")
+    ),
+    "rds": lambda x: saved_to_path("a.rds", lambda p: rdata.write_rds(p, x)),
+    "R data frame": lambda x: saved_to_path(
+        "a.rds", lambda p: rdata.write_rds(p, long_frame(x).astype({"sample": object, "ex": "i4"}))
     ),
     "sheets": lambda x: workbook(dict(sorted(slice_frames(x).items()))),
 }

@@ -9,10 +9,10 @@ import numpy as np
 
 from mals_core import Model
 
-from ...axes import LETTERS
+from ...axes import LETTERS, Axis
 from .exports import workbook
 
-Axes: TypeAlias = Sequence[tuple[str, Any]]
+Axes: TypeAlias = Sequence[Axis]
 Record: TypeAlias = dict[str, Any]
 
 
@@ -20,8 +20,11 @@ def _arrays(model: Model, axes: Axes, record: Record) -> dict[str, Any]:
     return {
         "weights": model.weights,
         **dict(zip(LETTERS, model.factors, strict=False)),
-        "axis_names": np.array([name for name, _ in axes]),
-        **{f"labels_{letter}": labels for letter, (_, labels) in zip(LETTERS, axes, strict=False)},
+        "axis_names": np.array([name for name, *_ in axes]),
+        **{
+            f"labels_{letter}": labels
+            for letter, (_, labels, _) in zip(LETTERS, axes, strict=False)
+        },
         "record": json.dumps(record),
     }
 
@@ -61,14 +64,14 @@ def as_ktensor(model: Model, axes: Axes, record: Record) -> bytes:
     ]
     for factor in model.factors:
         lines += ["matrix", "2", line(factor.shape), *map(line, factor)]
-    labelled = record | {"axes": {name: labels.tolist() for name, labels in axes}}
+    labelled = record | {"axes": {name: labels.tolist() for name, labels, _ in axes}}
     return "\n".join([*lines, f"% {json.dumps(labelled)}\n"]).encode()
 
 
 def as_workbook(model: Model, axes: Axes, record: Record) -> bytes:
     components = [f"component {number}" for number in range(1, model.rank + 1)]
     sheets: dict[str, list[list[Any]]] = {"weights": [components, model.weights.tolist()]}
-    for letter, (name, labels), factor in zip(LETTERS, axes, model.factors, strict=False):
+    for letter, (name, labels, _), factor in zip(LETTERS, axes, model.factors, strict=False):
         rows = ([label, *row] for label, row in zip(labels.tolist(), factor.tolist(), strict=True))
         sheets[letter] = [[name, *components], *rows]
     sheets["record"] = [

@@ -26,6 +26,7 @@ def record(dataset: Dataset, **settings: Any) -> dict[str, Any]:
         "tensor": dataset.name,
         **recipe,
         "shape": list(dataset.shape),
+        **({"reading": dataset.notes["reading"]} if "reading" in dataset.notes else {}),
         "preprocessing": list(dataset.changes),
         **settings,
     }

@@ -76,7 +76,7 @@ def _check_matrix(view: memoryview, order: str, classes: set[int]) -> None:
     _require(len(elements) >= leading)
     if kind not in (_SPARSE, _OPAQUE):
         shape = struct.unpack(f"{order}{len(elements[1][1]) // 4}i", elements[1][1])
-        _require(len(shape) >= 2 and min(shape) >= 0)
+        _require(len(shape) >= 1 and min(shape) >= 0)
         limits.check_entries(shape)
         if kind == _CELL:
             nested = math.prod(shape)

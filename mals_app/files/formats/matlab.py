@@ -10,7 +10,9 @@ from scipy.io import loadmat
 from scipy.io.matlab import matfile_version
 
 from ...axes import Axis
+from ..errors import as_damage
 from ..labelled import labelled
+from ..tables.options import TableOptions
 from .hdf5 import check_hdf5, on_disk
 from .mat_elements import checked_and_inflated
 from .toolbox import from_coordinates, from_factors
@@ -19,8 +21,10 @@ from .variables import as_labels, axes_by_length, found_or_refused, is_real, ten
 _DEEPEST = 4
 
 
-def read_mat(data: bytes) -> dict[str, xr.DataArray]:
-    variables = {name: value for name, value in _load(data).items() if not name.startswith("__")}
+def read_mat(_: str, data: bytes, __: TableOptions) -> dict[str, xr.DataArray]:
+    with as_damage():
+        loaded = _load(data)
+    variables = {name: value for name, value in loaded.items() if not name.startswith("__")}
     return found_or_refused(_search(variables, "", 0), variables)
 
 
@@ -74,7 +78,7 @@ def _folded(value: Any, sizes: Any) -> Any:
         shape = sizes.ravel().astype(np.float64)
         if value.shape == (shape[0], shape[1:].prod()):
             return value.reshape(shape.astype(np.intp), order="F")
-    if isinstance(value, np.ndarray) and value.dtype.kind == "O" and value.size > 1:
+    if _is_cell(value) and value.size > 1:
         shapes = {cell.shape if is_real(cell) else () for cell in value.flat}
         if len(shapes) == 1 and len(shape := shapes.pop()) == 2 and min(shape) > 1:
             return np.stack(list(value.ravel(order="F")))
@@ -83,17 +87,34 @@ def _folded(value: Any, sizes: Any) -> Any:
 
 def _toolbox_object(fields: Mapping[str, Any]) -> xr.DataArray | None:
     """Tensor Toolbox's sptensor and ktensor, and PLS_Toolbox's dataset."""
-    if {"subs", "vals", "size"} <= fields.keys():
+    if all(is_real(fields.get(name)) for name in ("subs", "vals", "size")) and _is_sparse(fields):
         shape = [int(length) for length in fields["size"].ravel()]
         tensor = from_coordinates(fields["subs"] - 1.0, fields["vals"].ravel(), shape)
-    elif {"lambda", "u"} <= fields.keys() and not is_real(fields["u"]):
+    elif is_real(fields.get("lambda")) and _are_factors(fields.get("u"), fields["lambda"].size):
         tensor = from_factors(fields["lambda"].ravel(), list(fields["u"].flat))
-    elif {"data", "axisscale", "label"} <= fields.keys() and is_real(tensor := fields["data"]):
+    elif is_real(fields.get("data")) and _has_axis_cells(fields, (tensor := fields["data"]).ndim):
         axes = [_dataset_axis(fields, mode, n) for mode, n in enumerate(tensor.shape)]
         return labelled(tensor, axes) if tensor.ndim >= 3 else None
     else:
         return None
     return labelled(tensor) if tensor.ndim >= 3 else None
+
+
+def _is_cell(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.dtype.kind == "O"
+
+
+def _is_sparse(fields: Mapping[str, Any]) -> bool:
+    return bool(fields["subs"].shape == (fields["vals"].size, fields["size"].size))
+
+
+def _are_factors(value: Any, rank: int) -> bool:
+    return _is_cell(value) and all(is_real(f) and f.shape[1:] == (rank,) for f in value.flat)
+
+
+def _has_axis_cells(fields: Mapping[str, Any], ways: int) -> bool:
+    cells: list[Any] = [fields.get("label"), fields.get("axisscale")]
+    return all(_is_cell(each) and each.shape[:2] == (ways, 2) for each in cells)
 
 
 def _dataset_axis(fields: Mapping[str, Any], mode: int, length: int) -> Axis:

@@ -11,6 +11,8 @@ from mals_core import InputError
 from mals_core.limits import check_entries
 
 from ..containers import check_size, open_zip
+from ..errors import as_damage
+from ..tables.options import TableOptions
 from .variables import found_or_refused, tensors_among
 
 
@@ -31,11 +33,14 @@ def _tensors(variables: dict[str, Any]) -> dict[str, xr.DataArray]:
     return found_or_refused(tensors_among(variables), variables)
 
 
-def read_npy(data: bytes) -> dict[str, xr.DataArray]:
-    return _tensors({"array": _load(io.BytesIO(data))})
+def read_npy(_: str, data: bytes, __: TableOptions) -> dict[str, xr.DataArray]:
+    with as_damage():
+        array = _load(io.BytesIO(data))
+    return _tensors({"array": array})
 
 
-def read_npz(data: bytes) -> dict[str, xr.DataArray]:
-    with open_zip(data) as archive:
+def read_npz(_: str, data: bytes, __: TableOptions) -> dict[str, xr.DataArray]:
+    with open_zip(data) as archive, as_damage():
         names = [name for name in archive.namelist() if name.endswith(".npy")]
-        return _tensors({name.removesuffix(".npy"): _load(archive.open(name)) for name in names})
+        arrays = {name.removesuffix(".npy"): _load(archive.open(name)) for name in names}
+    return _tensors(arrays)

@@ -11,6 +11,8 @@ import numpy as np
 from mals_core import Array, InputError
 from mals_core.limits import check_entries, shape_text
 
+from ..errors import as_damage
+
 _HEADER = re.compile(
     r"\s*(tensor|sptensor|ktensor)( +indices-start-at-(?:zero|one))?\s*\n\s*(?=\d)"
 )
@@ -20,6 +22,7 @@ def has_toolbox_header(text: str) -> bool:
     return bool(_HEADER.match(text))
 
 
+@as_damage(ValueError, IndexError)
 def read_toolbox_text(text: str) -> Array:
     header = _HEADER.match(text)
     assert header
@@ -33,7 +36,8 @@ def read_toolbox_text(text: str) -> Array:
     if header[1] == "sptensor":
         numbers = _numbers(rest)
         rows = _counted(numbers[1:], int(numbers[0]) * (len(shape) + 1)).reshape(-1, len(shape) + 1)
-        first = 0 if "zero" in header[0] or (rows[:, :-1] == 0).any() else 1
+        from_zero = "zero" in header[2] if header[2] else (rows[:, :-1] == 0).any()
+        first = 0 if from_zero else 1
         return from_coordinates(rows[:, :-1] - first, rows[:, -1], shape)
     head, *blocks = map(_numbers, re.split(r"(?:fac)?matrix", rest.partition("%")[0]))
     rank = int(head[0])
@@ -44,6 +48,7 @@ def read_toolbox_text(text: str) -> Array:
     return from_factors(_counted(head[1:], rank), factors)
 
 
+@as_damage(ValueError, IndexError, OverflowError)
 def read_frostt(text: str) -> Array:
     """Lines of coordinates and a value, with no header. What is absent is 0."""
     try:

@@ -13,7 +13,9 @@ from mals_core.limits import shape_text
 from ...axes import Axis
 from ..labelled import as_texts, labelled, likeliest_first, natural_key
 
-_AXIS_NAME = re.compile(r"^e[mx]|ax|wave|time|freq|label|name|list|mode|dim", re.IGNORECASE)
+_AXIS_NAME = re.compile(
+    r"(^|_)(e[mx]|nm)|ax|wave|time|freq|label|name|list|mode|dim", re.IGNORECASE
+)
 _NO_AXIS_NAME = re.compile(r"^(dimx|size|shape|y|readme|evalme|descr.*|history)$", re.IGNORECASE)
 
 

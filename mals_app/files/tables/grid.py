@@ -1,108 +1,99 @@
-"""A table's cells, each known as empty, missing, a number or text, before any layout is assumed."""
+"""A table's cells in their places, before any layout is assumed."""
 
-import re
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from mals_core import Array, Indices, InputError
+from mals_core.limits import check_entries
 
-from .numbers import parse
+from .cells import EMPTY, NUMBER, TEXT, Cells
 
-EMPTY, MISSING, NUMBER, TEXT = range(4)
-TOTAL = re.compile(r"(grand )?totals?|sum", re.IGNORECASE)
-_MISSING = [
-    "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null", "none", "missing",
-    "-", "--", "–", "—", "?", ".",
-]  # fmt: skip
+_BLANK = Cells(pa.array([""]), np.zeros(1, np.int8), np.zeros(1, np.int8), np.full(1, np.nan))
 
 
-@dataclass(frozen=True, eq=False)
-class Vocabulary:
-    """The distinct cells of a table. A long table repeats its labels, so each is parsed once."""
+class Piece(NamedTuple):
+    """Some rows of a table, which is taken in a piece at a time to bound the memory."""
 
-    texts: Any  # a pandas Series
-    numbers: Array
-    kinds: Any
-
-    @classmethod
-    def of(
-        cls, texts: Any, separator: str, decimal: str | None, typed: Array | None = None
-    ) -> "Vocabulary":
-        """`typed` has the cells that a workbook holds as numbers, and NaN for the others."""
-        numbers = np.full(len(texts), np.nan) if typed is None else typed
-        written = np.isnan(numbers)
-        numbers[written] = parse(texts[written], separator, decimal)
-        kinds = np.where(np.isnan(numbers), TEXT, NUMBER).astype(np.int8)
-        others = texts[kinds == TEXT]
-        kinds[kinds == TEXT] = np.select(
-            [others == "", others.str.lower().isin(_MISSING)], [EMPTY, MISSING], TEXT
-        )
-        return cls(texts, numbers, kinds)
+    cells: list[Cells]
+    codes: Any  # of each cell, row by row, into `cells` joined
+    fields: Indices  # how many cells each row has
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
     source: str  # the file, and the sheet
-    vocabulary: Vocabulary
-    codes: Indices  # (rows, columns), into the vocabulary
-    lines: Indices  # each row's number in the file
-    places: Indices  # and each column's
-    size: tuple[int, ...]  # the file's rows and columns, empty ones included
+    cells: Cells
+    codes: Any  # (rows, columns), into the cells; row 0 is line 1
+    fields: Indices  # how many cells each line was written with, empty ones included
+    encoding: str = ""
+    separator: str = ""
+    ends_in_mid_line: bool = False
 
     @classmethod
-    def of(cls, source: str, vocabulary: Vocabulary, codes: Indices) -> "Grid":
-        """Without empty rows and empty outer columns. An empty inner column keeps its place."""
-        filled = vocabulary.kinds[codes] != EMPTY
-        rows, columns = np.flatnonzero(filled.any(axis=1)), np.flatnonzero(filled.any(axis=0))
-        if not rows.size:
+    def of(cls, source: str, pieces: list[Piece], **dialect: Any) -> "Grid":
+        """The list is emptied on the way."""
+        if not pieces:
             raise InputError("It is empty.")
-        lines, places = (np.arange(length) + 1 for length in codes.shape)
-        whole = cls(source, vocabulary, codes, lines, places, codes.shape)
-        return whole.part(rows, slice(columns[0], columns[-1] + 1))
-
-    def part(self, rows: Any = slice(None), columns: Any = slice(None)) -> "Grid":
-        codes = self.codes[rows][:, columns]
-        return replace(self, codes=codes, lines=self.lines[rows], places=self.places[columns])
-
-    def with_header_moved_right(self) -> "Grid":
-        return replace(self, codes=np.vstack([np.roll(self.codes[0], 1), self.codes[1:]]))
+        fields: Any = np.concatenate([piece.fields for piece in pieces], dtype=np.int32)
+        width = max(1, int(fields.max()))
+        check_entries((len(fields), width))
+        codes, cells, size, top = np.zeros((len(fields), width), np.int32), [_BLANK], 1, 0
+        while pieces:
+            piece = pieces.pop(0)
+            rows = codes[top : (top := top + len(piece.fields))]
+            rows[np.arange(width) < piece.fields[:, None]] = piece.codes + size
+            cells += piece.cells
+            size += sum(len(each.kinds) for each in piece.cells)
+        joined = Cells.joined(cells)
+        if len(cells) > 4:
+            del cells, piece
+            pa.default_memory_pool().release_unused()
+        return cls(source, joined, codes, fields, **dialect)
 
     @cached_property
     def kinds(self) -> Any:
-        return self.vocabulary.kinds[self.codes]
-
-    @cached_property
-    def numbers(self) -> Array:
-        return self.vocabulary.numbers[self.codes]
+        return self.cells.kinds[self.codes]
 
     @cached_property
     def extents(self) -> Indices:
-        """How far each row's cells reach."""
-        filled = self.kinds != EMPTY
-        reach: Indices = filled.shape[1] - filled[:, ::-1].argmax(axis=1)
-        return np.where(filled.any(axis=1), reach, 0)
+        """How far each row's filled cells reach."""
+        width = self.codes.shape[1]
+        reach = np.arange(1, width + 1, dtype=np.min_scalar_type(-width - 1))
+        extents: Indices = ((self.kinds != EMPTY) * reach).max(axis=1).astype(np.int32)
+        return extents
 
-    def texts(self, codes: Indices) -> list[str]:
-        return list(self.vocabulary.texts.iloc[codes])
+    @cached_property
+    def has_numbers(self) -> Any:
+        return (self.kinds == NUMBER).any(axis=1)
 
-    def values(self) -> Array:
-        """All cells as numbers, with NaN for the missing ones."""
-        if (self.kinds == TEXT).any():
-            row, column = np.argwhere(self.kinds == TEXT)[0]
-            text = self.texts(self.codes[row, [column]])[0][:40]
-            raise InputError(f"Line {self.lines[row]} has “{text}” where a number should be.")
-        return self.numbers
+    def text_columns(self, rows: Any) -> Any:
+        """Which columns have more texts than numbers in some rows."""
+        kinds = self.kinds[rows]
+        return (kinds == TEXT).sum(axis=0) > (kinds == NUMBER).sum(axis=0)
 
-    def labels(self, codes: Indices) -> Any:
-        """Numbers if all are, and none is a name such as 007 or 1E2, or too long for a float."""
-        numbers, texts = self.vocabulary.numbers[codes], self.vocabulary.texts.iloc[codes]
-        if (
-            np.isfinite(numbers).all()
-            and not texts.str.match(r"0[0-9]|[0-9]{16}|[0-9]+E[0-9]+$").any()
-        ):
-            return numbers
-        return pd.Series(texts).to_numpy(dtype=str)
+    def numbers(self, rows: Any, columns: Any = slice(None)) -> Array:
+        """Enough to tell a layout by, whatever the decimal mark proves to be."""
+        return np.asarray(self.cells.numbers[self.codes[rows, columns]])
+
+    def at(self, rows: Indices, columns: Sequence[int]) -> Any:
+        """The codes where some rows and some columns meet."""
+        return self.codes[:, columns][rows]
+
+    def texts(self, rows: Any, columns: Any = slice(None)) -> Any:
+        """As nested lists."""
+        codes = self.codes[rows, columns]
+        return np.array(self.texts_of(codes.ravel()), dtype=object).reshape(codes.shape).tolist()
+
+    def texts_of(self, codes: Any) -> list[str]:
+        return list(pc.call_function("array_take", [self.cells.texts, pa.array(codes)]).to_pylist())
+
+    @cached_property
+    def top(self) -> list[list[str]]:
+        """The first two cells of the first lines, by which instruments are known."""
+        return [[*row, ""][:2] for row in self.texts(slice(120), slice(2))]

@@ -1,0 +1,94 @@
+"""Accounting for every cell: what a plan leaves out is listed, and numbers need a reason."""
+
+import numpy as np
+
+from ..errors import Unclear
+from .cells import COMMA, EMPTY, MAYBE_COMMA, MAYBE_POINT, NUMBER, POINT
+from .grid import Grid
+from .options import Role, TableOptions
+from .plan import Plan
+
+MOST_LINES, LONGEST_LINE = 300, 200
+
+
+def left_out(grid: Grid, plan: Plan) -> list[str]:
+    """A note for each line and column that is neither value nor label."""
+    unused = grid.extents > 0
+    unused[plan.rows] = False
+    unused[[] if plan.header is None else plan.header] = False
+    rows = np.flatnonzero(unused)
+    for row in rows[grid.has_numbers[rows]]:
+        reason, option = (
+            (plan.above, "first_line") if row < plan.rows[0] else (plan.below, "last_line")
+        )
+        if not reason:
+            shown = _line(grid.texts(row))
+            raise Unclear(
+                f"Line {row + 1}, “{shown[:60]}”, has numbers that would be left out.", option
+            )
+    notes = [
+        f"Line {row + 1}: {_line(texts)}"
+        for row, texts in zip(rows, grid.texts(rows[:MOST_LINES], slice(60)), strict=False)
+    ]
+    notes += [f"{len(rows) - MOST_LINES:,} more lines"] * (len(rows) > MOST_LINES)
+    for column in plan.columns(Role.LEFT_OUT):
+        kinds, name = (
+            grid.kinds[plan.rows, column],
+            f"Column {column + 1}, “{plan.headings[column]}”",
+        )
+        if column not in plan.beside and (kinds == NUMBER).any():
+            raise Unclear(f"{name}, has numbers that would be left out.", "roles")
+        if (kinds != EMPTY).any():
+            notes.append(f"{name}: {plan.beside.get(column, 'it holds no numbers')}")
+    return notes
+
+
+def _line(texts: list[str]) -> str:
+    return " ".join(filter(None, texts))[:LONGEST_LINE]
+
+
+def check_ending(grid: Grid, plan: Plan, options: TableOptions) -> None:
+    """A last line that is short and has no line end, or a short line among spaces, is doubtful."""
+    fields = grid.fields[plan.rows]
+    is_last = plan.rows[-1] == len(grid.fields) - 1
+    if (
+        grid.ends_in_mid_line
+        and is_last
+        and fields[-1] < fields[-2:].max()
+        and options.last_line is None
+    ):
+        raise cut_off(grid)
+    if grid.separator == " " and options.separator is None and (fields < fields.max()).any():
+        raise Unclear(
+            f"Line {plan.rows[fields.argmin()] + 1} has fewer cells than others, and spaces do not "
+            "show which are empty.",
+            "separator",
+        )
+
+
+def cut_off(grid: Grid) -> Unclear:
+    return Unclear(
+        f"It seems to be cut off in the middle of line {len(grid.fields):,}.", "last_line"
+    )
+
+
+def decimal_mark(grid: Grid, plan: Plan) -> str:
+    """The values settle it. Labels count only where the values have no mark, or raise a doubt."""
+    codes = grid.at(plan.rows, plan.columns(Role.VALUE))
+    marks = grid.cells.marks[codes]
+    own, anywhere = (
+        [np.count_nonzero(each == mark) for mark in range(5)] for each in (marks, grid.cells.marks)
+    )
+    is_unsure = own[MAYBE_POINT] or own[MAYBE_COMMA]
+    evidence = own if is_unsure or own[POINT] or own[COMMA] else anywhere
+    if evidence[POINT] or evidence[COMMA]:
+        return "." if evidence[POINT] > evidence[COMMA] else ","
+    customary, doubtful, against = (
+        (",", MAYBE_POINT, POINT) if grid.separator == ";" else (".", MAYBE_COMMA, COMMA)
+    )
+    if evidence[doubtful] or (is_unsure and anywhere[against]):
+        (example,) = grid.texts_of([np.argmax(grid.cells.marks >= MAYBE_POINT)])
+        whole = example.replace(",", "").replace(".", "")
+        cause = f"“{example}” could be {whole} or a decimal fraction, and no value settles it."
+        raise Unclear(cause, "decimal")
+    return customary
