@@ -16,7 +16,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from benchmarks.common import figure, row, table, tensor
-from mals_core.tensors import paper_threshold
+from mals_core.tensors import paper_margin
 from tests.browser.harness import Tab, chromium, server
 from tests.files.writers import WRITERS
 
@@ -65,7 +65,7 @@ class Visitor:
                 self.curve.set()
 
     def is_wanted(self, component):
-        threshold = paper_threshold(np.radians(self.theta or 3), 3)
+        threshold = paper_margin(np.radians(self.theta or 3), 3)
         return '"Convergence"' in component.json and f":{threshold!r}," in component.json
 
     async def poll(self, fragment, interval):

@@ -137,6 +137,13 @@ class Fit:
                 began = time.thread_time()
         return self.runs()
 
+    def until(self, iteration: int) -> Runs:
+        """Advance a new run to an iteration, which some trials may have passed, and stop."""
+        for _ in self.steps():
+            if self.reached >= iteration:
+                break
+        return self.runs()
+
     def runs(self) -> Runs:
         """The result so far."""
         reached, data_cost = self.reached, self.problem.data_cost
@@ -160,6 +167,7 @@ class Fit:
             searched_costs=data_cost(self._searched_costs.copy()),
             timing=Timing(*self._seconds),
             norm2=data_cost(self.problem.norm2),
+            spread=data_cost(self.problem.spread),
             tiny_tensor=self.problem.tiny_tensor,
             free_rounds=bool(self.search and self.search.free),
             shared_start=self._shared_start,

@@ -44,6 +44,7 @@ class Runs:
     searched_costs: Array  # where the search ended
     timing: Timing
     norm2: float  # ‖X‖², the cost of the zero model
+    spread: float  # and without a large baseline
     tiny_tensor: Array | None  # X if it is tiny, so that the paper's can be recognised
     free_rounds: bool
     shared_start: bool
@@ -94,6 +95,12 @@ class Runs:
     @property
     def counted_rounds(self) -> Indices:
         return self.rounds * (not self.free_rounds)
+
+    @property
+    def are_alike(self) -> bool:
+        """Whether the trials are one trial over again, and so no sample."""
+        first = self.searched_costs[0]
+        return self.shared_start and bool(np.allclose(self.searched_costs, first, 1e-9, 0))
 
     @property
     def best(self) -> Model:

@@ -8,15 +8,15 @@ from mals_app.figures import race as figures
 from mals_app.figures import search, style
 from mals_app.files.downloads import reports
 from mals_app.text import snippets
-from mals_app.text.race import race_notes, race_table, settings_text
+from mals_app.text.race import race_notes, race_table, settings_text, stand_in_note
 from mals_app.ui import chart, controls, frame, live, widgets
 from mals_app.ui.address import open_page
 from mals_app.work import orders
-from mals_core.tensors import paper_angle, paper_threshold
+from mals_core.racing import own_margin
 
 setup = frame.setup()
 dataset, race = setup.dataset, setup.race
-watch = live.start("race", orders.race(dataset, race), race.data)
+watch = live.start("race", orders.race(dataset, race))
 
 
 def drawn(view: orders.RaceView, shown: str, horizontal: str) -> tuple[style.Figure, style.Figure]:
@@ -28,7 +28,7 @@ def drawn(view: orders.RaceView, shown: str, horizontal: str) -> tuple[style.Fig
         main = figures.convergence(curves, result.threshold, run.norm2, span, horizontal)
     else:
         main = figures.share_below(curves, result.threshold, span, horizontal)
-    is_papers = result.threshold == paper_threshold(paper_angle(run.tiny_tensor), race.rank)
+    is_papers = result.threshold == own_margin(run)
     return main, figures.histogram(result, run.norm2, [result.threshold / 10] * is_papers)
 
 
@@ -37,7 +37,8 @@ def the_race() -> None:
     result = view.summary(setup.threshold)[0] if view else None
     with st.container(gap="xsmall"):
         widgets.headline(
-            result.verdict if result else f"{race.challenger.label} against {race.baseline.label}"
+            result.verdict if result else f"{race.challenger.label} against {race.baseline.label}",
+            is_live=True,
         )
         st.caption(" ".join(race_notes(race, view.runs)) if view else "No results yet.")
 
@@ -50,10 +51,11 @@ def the_race() -> None:
 
     blank = style.waiting(watch.running)
     main, histogram = drawn(view, shown, horizontal) if view else (blank, blank)
-    beside = widgets.beside_pin("Compare", 400)
-    left, right = (beside, st.container()) if beside else st.columns([3, 2])
+    left, right = (
+        (st.container(), st.container()) if widgets.is_pinned("Compare") else st.columns([3, 2])
+    )
     with left:
-        trial = chart.show(main, "Convergence", 400, clickable=True)
+        trial = widgets.beside_pin("Compare", main, "Convergence", 400, clickable=True)
     with right:
         chart.show(histogram, "Final costs", 400)
     if trial is not None:
@@ -114,13 +116,11 @@ wide, side = st.columns([3, 1])
 wide.empty()
 with side:
     trial = controls.number("Trial", 0, race.trials - 1, 0, "trial", clears=["group", "t"])
-close = live.start(
-    "landscape", orders.close_up(dataset, setup.searching_race, trial, follow=False), race.data
-)
+close = live.start("landscape", orders.close_up(dataset, setup.searching_race, trial, follow=False))
 if not race.searcher:
-    side.caption("Neither method searches. This is the search that MALS would make.")
+    side.caption(stand_in_note(race))
 live.follow("landscape", the_landscape, close)
 
 if not watch.running and watch.latest.value:
-    threshold = watch.latest.value.summary(setup.threshold)[0].threshold
-    widgets.python_lines(snippets.comparison(dataset, race, threshold))
+    final = watch.latest.value.summary(setup.threshold)[0]
+    widgets.python_lines(snippets.of_result(dataset, race, final))

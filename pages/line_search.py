@@ -7,16 +7,14 @@ import mals_core as mc
 from mals_app.figures import search, style
 from mals_app.figures.trajectories import trajectories
 from mals_app.text import equations, snippets
-from mals_app.text.race import settings_text
+from mals_app.text.race import settings_text, stand_in_note
 from mals_app.ui import chart, controls, frame, live, player, widgets
 from mals_app.work import orders
 from mals_core.racing import share_text
 
 setup = frame.setup()
 dataset, race = setup.dataset, setup.searching_race
-everyone = live.start(
-    "race" if race == setup.race else "outcomes", orders.race(dataset, race), race.data
-)
+everyone = live.start("race" if race == setup.race else "outcomes", orders.race(dataset, race))
 view = None if everyone.running else everyone.latest.value
 result = view.summary(setup.threshold)[0] if view else None
 
@@ -25,6 +23,10 @@ def pick_trial() -> int:
     """From a group of trials with the same outcome, once the race has told them apart."""
     groups = {"All": np.ones(race.trials, dtype=bool)} | (result.outcomes if result else {})
 
+    so_far = (
+        f" by iteration {result.iteration:,} (stopped)" if result and not result.finished else ""
+    )
+
     def described(name: str) -> str:
         if name == "All":
             return "All trials"
@@ -32,7 +34,7 @@ def pick_trial() -> int:
 
     with outcome_picker:
         label, texts = (
-            "Outcome" + " (still sorting…)" * everyone.running,
+            "Outcome" + " (still sorting…)" * everyone.running + so_far,
             {g: described(g) for g in groups},
         )
         group = controls.select(label, texts, "group", clears=["round", "t"])
@@ -47,8 +49,9 @@ def pick_trial() -> int:
 
 def one_round(seen: mc.ReplayedRound, number: int) -> None:
     line = seen.line
-    beside = widgets.beside_pin("Line search", 400)
-    left, right = (st.container(), beside) if beside else st.columns(2)
+    left, right = (
+        (st.container(), st.container()) if widgets.is_pinned("Line search") else st.columns(2)
+    )
     view_switch, slider, outcome = st.columns([3, 4, 3], vertical_alignment="center")
     with view_switch:
         close_up = controls.switch("Frame", ["All points", "Near P"], "frame") == "Near P"
@@ -61,7 +64,7 @@ def one_round(seen: mc.ReplayedRound, number: int) -> None:
     with left:
         chart.show(search.plane(seen, close_up, chosen or None), "The plane", 400)
     with right:
-        chart.show(landscape, "The line", 400)
+        widgets.beside_pin("Line search", landscape, "The line", 400)
     st.caption(
         "The map is the true cost on the plane through P, the direction D and the zero model. Open "
         "markers lie off it and are only projected onto it, so their cost is not the map's."
@@ -84,10 +87,12 @@ def what_follows() -> None:
     chart.show(figure, "What follows", 560)
 
 
+if not setup.race.searcher:
+    st.info(stand_in_note(setup.race))
 with st.container(horizontal=True, vertical_alignment="bottom"):
     outcome_picker, trial_picker, buttons = (st.container(width=w) for w in (230, 100, 520))
 trial = pick_trial()
-close = live.start("replay", orders.close_up(dataset, race, trial, follow=True), race.data)
+close = live.start("replay", orders.close_up(dataset, race, trial, follow=True))
 if close.latest.value and (rounds := close.latest.value.rounds):
     player.play(rounds, one_round, buttons)
 elif close.running or close.error:

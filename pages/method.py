@@ -97,6 +97,7 @@ st.subheader("The paper's Table 1 beside ours", anchor=False)
 with st.container(horizontal=True, vertical_alignment="center"):
     direction = controls.switch("Direction", ["toward", "along"], "table_direction")
     free = controls.toggle("Free rounds, as in the paper", "table_free")
+st.caption(prose.sidebar_note(setup.search, is_followed=True))
 table_search = replace(setup.search, direction=direction, free=free)
 table = live.start("table", orders.experiment(experiments.table_one, table_search, seed))
 if ours := table.latest.value:
@@ -113,6 +114,7 @@ st.subheader("What the paper leaves open", anchor=False)
 st.markdown(prose.OPEN_POINTS)
 
 st.subheader("What we find", anchor=False)
+st.caption(prose.sidebar_note(setup.search, is_followed=False))
 findings = live.start("findings", orders.experiment(experiments.findings, seed), wait=False)
 if found := findings.latest.value:
     widgets.table(prose.finding_rows(found))

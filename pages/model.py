@@ -22,8 +22,7 @@ dataset, race = setup.dataset, setup.race
 def the_model(fitted: orders.Fitted) -> None:
     model = fitted.model
     loadings = figures.loadings(model, dataset.axes)
-    with widgets.beside_pin("Model", 340) or st.container():
-        chart.show(loadings, "Loadings", 340)
+    widgets.beside_pin("Model", loadings, "Loadings", 340)
     findings = model_findings(model, fitted.core_consistency, dataset.truth)
     for column, (name, value, meaning) in zip(st.columns(len(findings)), findings, strict=True):
         with column, st.container(gap="xxsmall"):
@@ -76,7 +75,7 @@ with settings:
     )
 with heading:
     widgets.headline(title)
-best = live.start("model", orders.best_model(dataset, race, starts), race.data)
+best = live.start("model", orders.best_model(dataset, race, starts))
 
 if fitted := best.latest.value:
     the_model(fitted)
@@ -93,9 +92,7 @@ if fitted := best.latest.value:
         highest = controls.number(
             "Scan up to rank", 2, MAX_RANK, 6, "scan", "A tenth of the entries is held out."
         )
-    scan = live.start(
-        "scan", orders.rank_scan(dataset, race, highest, starts), race.data, wait=False
-    )
+    scan = live.start("scan", orders.rank_scan(dataset, race, highest, starts), wait=False)
     live.follow("scan", the_scan, scan, interval=0.4)
     widgets.python_lines(snippets.model(dataset, race, starts, highest))
 else:

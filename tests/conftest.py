@@ -1,3 +1,8 @@
+import os
+
+# Two workers share the cores, and BLAS threads that wait for each other only spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(

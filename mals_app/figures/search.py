@@ -23,7 +23,7 @@ def step_range(found: Line) -> tuple[float, float]:
 
 def step_scale(found: Line) -> tuple[float, float, float, int]:
     """For a slider over that range: its ends and its step as round numbers, and their decimals."""
-    low, high = step_range(found)
+    low, high = map(float, step_range(found))
     decimals = -math.floor(math.log10((high - low) / 200))
     return round(low, decimals), round(high, decimals), float(f"1e{-decimals}"), max(0, decimals)
 

@@ -3,20 +3,23 @@
 Each cell carries its place in `study.cells` as custom data, so that a click can open it.
 """
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from mals_core import Study
-from mals_core.racing import METRICS
+from mals_core.racing import METRICS, Cell, Judgement
 
 from ..text.dials import Dial
-from ..text.study import NUMBER_FORMATS, value_text
-from .style import Figure, axis, colour, figure, rule
+from ..text.escaping import for_html
+from ..text.study import estimate_text, value_text
+from .style import GREY, Figure, axis, colour, figure, line, log_axis, markers, rule
+from .tiles import Tile, tiled
 
 
-def _parameter_axis(study: Study, dial: Dial, **settings: Any) -> dict[str, Any]:
+def _dial_axis(study: Study, dial: Dial, **settings: Any) -> dict[str, Any]:
     values = study.grid[dial.name]
     ticks = {"tickvals": list(range(len(values))), "ticktext": list(map(dial.text, values))}
     return axis(dial.label, range=[-0.5, len(values) - 0.5], **ticks, **settings)
@@ -28,99 +31,97 @@ def study(found: Study, dials: Sequence[Dial], metric: str) -> Figure:
     return _heatmap(found, dials, metric)
 
 
+def _hover(metric: str, judged: Judgement) -> str:
+    return "<br>".join(
+        [estimate_text(metric, judged.estimate), *textwrap.wrap(for_html(judged.sentence), 60)]
+    )
+
+
 def _lines(study: Study, dial: Dial, metric: str) -> Figure:
-    """With 95% intervals. An open marker has no clear difference between the methods."""
+    """With 95% intervals. A marker has the winner's colour, and is open where there is none."""
     measure, cells = METRICS[metric], study.cells
-    traces = []
-    for baseline in (False,) if metric == "difference" else (True, False):
-        label = cells[0].comparison.scores[not baseline].label
-        estimates = np.array([measure.estimate(cell.comparison, baseline) for cell in cells])
-        value, low, high = np.where(np.isfinite(estimates), estimates, np.nan).T
-        symbols = ["circle" if measure.is_clear(c.comparison) else "circle-open" for c in cells]
+    judged = [cell.judgements[metric] for cell in cells]
+    x = [study.grid[dial.name].index(cell.values[0]) for cell in cells]
+
+    def series(estimates: Any, name: str, shade: str) -> dict[str, Any]:
+        value, low, high = np.array(estimates, float).T
+        errors = {
+            "array": high - value,
+            "arrayminus": value - low,
+            "thickness": 1.5,
+            "color": shade,
+        }
+        return line(x, value, name, shade, error_y=errors, hoverinfo="skip") | {
+            "showlegend": bool(name)
+        }
+
+    baseline, challenger = cells[0].comparison.scores
+    shown = [judgement.estimate for judgement in judged]
+    if measure.is_paired:
+        traces = [series(shown, "", GREY)]
+    else:
+        rates = [cell.comparison.baseline.rate or [np.nan] * 3 for cell in cells]
+        traces = [
+            series(e, s.label, colour(s.label)) for e, s in ((rates, baseline), (shown, challenger))
+        ]
+    for winner in dict.fromkeys(judgement.winner for judgement in judged):
+        own = [place for place, judgement in enumerate(judged) if judgement.winner == winner]
         traces.append(
-            {
-                "x": [study.grid[dial.name].index(cell.values[0]) for cell in cells],
-                "y": value,
-                "name": label,
-                "mode": "lines+markers",
-                "line": {"color": colour(label), "width": 2.5},
-                "marker": {
-                    "size": 12,
-                    "symbol": symbols,
-                    "line": {"width": 2, "color": colour(label)},
-                },
-                "error_y": {"array": high - value, "arrayminus": value - low, "thickness": 1.5},
-                "customdata": list(range(len(cells))),
-                "hovertemplate": "%{y:.3~g}",
-            }
+            markers(
+                [x[place] for place in own],
+                np.array([shown[place].value for place in own]),
+                f"{winner} wins" if winner else "no clear difference",
+                colour(winner) if winner else GREY,
+                "circle" if winner else "circle-open",
+                13,
+                customdata=own,
+                hovertext=[_hover(metric, judged[place]) for place in own],
+                hoverinfo="text",
+            )
         )
-    scale = (
-        {"tickformat": NUMBER_FORMATS[metric].replace(".0", ".1~")}
-        if measure.higher_is_better
-        else {"type": "log", "minorloglabels": "complete"}
+    y_axis = (
+        log_axis(measure.label, ticksuffix="×")
+        if measure.is_ratio
+        else axis(measure.label, tickformat=".1~%")
     )
     return figure(
         traces,
         (dial.name, metric),
-        xaxis=_parameter_axis(study, dial),
-        yaxis=axis(measure.label, **scale),
-        shapes=[rule(0)] if metric == "difference" else [],
+        xaxis=_dial_axis(study, dial),
+        yaxis=y_axis,
+        shapes=[rule(int(measure.is_ratio))] if measure.is_paired else [],
         showlegend=True,
     )
 
 
+def _strength(metric: str, judged: Judgement, cell: Cell) -> float:
+    """From 0 to 1, on a scale that is the same in every study."""
+    if METRICS[metric].is_ratio:
+        return min(1.0, abs(np.log(judged.estimate.value)) / np.log(5))
+    lead = cell.comparison.lead_in(METRICS[metric].basis)
+    return min(1.0, 2.5 * abs(lead.value)) if lead else 0.0
+
+
 def _heatmap(study: Study, dials: Sequence[Dial], metric: str) -> Figure:
-    """The challenger's value in each cell. One with no clear difference is grey, in brackets."""
-    measure = METRICS[metric]
+    """A cell has its winner's colour. One with no clear difference is grey, in brackets."""
     across, up = (study.grid[dial.name] for dial in dials)
-    clear, unclear = np.full((2, len(up), len(across)), np.nan)
-    places: Any = np.full(clear.shape, None)
-    hovers, texts = np.full((2, *clear.shape), "", dtype=object)
+    labels = [score.label for score in study.cells[0].comparison.scores]
+    tiles = {}
     for place, cell in enumerate(study.cells):
-        at = up.index(cell.values[1]), across.index(cell.values[0])
-        estimate, is_clear = measure.estimate(cell.comparison), measure.is_clear(cell.comparison)
-        value, low, high = (value_text(metric, number) for number in estimate)
-        if is_clear and np.isfinite(estimate.value):
-            clear[at] = estimate.value
-        else:
-            unclear[at] = 0
-        texts[at], places[at] = value if is_clear else f"({value})", place
-        hovers[at] = f"{value}, interval {low} to {high}<br>" + cell.comparison.verdict.replace(
-            "; ", ";<br>"
+        judged = cell.judgements[metric]
+        text = value_text(metric, judged.estimate.value)
+        tiles[up.index(cell.values[1]), across.index(cell.values[0])] = Tile(
+            text if judged.winner else f"({text})",
+            _hover(metric, judged),
+            place,
+            f"{judged.winner} wins" if judged.winner else "no clear difference",
+            _strength(metric, judged, cell) if judged.winner else 0,
         )
-    baseline, challenger = (score.label for score in study.cells[0].comparison.scores)
-    strong, faint = colour(challenger, 0.8), colour(challenger, 0.12)
-    if metric == "difference":
-        scale = {
-            "colorscale": [
-                [0, colour(baseline, 0.8)],
-                [0.499, colour(baseline, 0.12)],
-                [0.501, faint],
-                [1, strong],
-            ],
-            "zmid": 0,
-        }
-    else:
-        scale = {
-            "colorscale": [[0, faint], [1, strong]],
-            "reversescale": not measure.higher_is_better,
-        }
-    common = {"type": "heatmap", "xgap": 3, "ygap": 3, "showscale": False, "hoverongaps": False}
-    common |= {"customdata": places.tolist(), "hovertext": hovers.tolist(), "hoverinfo": "text"}
-    rows, columns = np.nonzero(texts != "")
-    labels = {
-        "x": columns,
-        "y": rows,
-        "mode": "text",
-        "text": texts[rows, columns].tolist(),
-        "textfont": {"size": 15},
-        "hoverinfo": "skip",
-    }
-    grey = {"colorscale": [[0, "rgba(138,143,152,0.12)"], [1, "rgba(138,143,152,0.12)"]]}
+    shades = {f"{label} wins": colour(label) for label in labels} | {"no clear difference": GREY}
     return figure(
-        [common | scale | {"z": clear}, common | grey | {"z": unclear}, labels],
+        tiled(tiles, (len(up), len(across)), shades),
         ([dial.name for dial in dials], metric),
-        xaxis=_parameter_axis(study, dials[0], showgrid=False),
-        yaxis=_parameter_axis(study, dials[1], showgrid=False),
-        showlegend=False,
+        xaxis=_dial_axis(study, dials[0], showgrid=False),
+        yaxis=_dial_axis(study, dials[1], showgrid=False),
+        showlegend=True,
     )

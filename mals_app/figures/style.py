@@ -26,10 +26,14 @@ DASHES = "solid", "dash", "dot", "dashdot", "longdash", "longdashdot"
 DIVERGING = [[0, "#0072B2"], [0.5, "rgba(200,200,200,0.25)"], [1, "#D55E00"]]
 
 
-def colour(label: str, opacity: float = 1) -> str:
+def colour(label: str, opacity: float | None = None) -> str:
     """A method's own colour. Methods other than ALS share the last one when a search precedes."""
     label = label.partition(" (")[0]
     code = PALETTE[_LABELS.index(label) % len(PALETTE) if label in _LABELS else -1]
+    return code if opacity is None else faded(code, opacity)
+
+
+def faded(code: str, opacity: float) -> str:
     return "rgba({},{},{},{})".format(*bytes.fromhex(code[1:]), opacity)
 
 

@@ -79,6 +79,9 @@ def slice_as_sum(spectra: Dataset, sample: int) -> dict[str, Array]:
     return {f"Sample {sample + 1}": truth.slice({0: sample})} | parts
 
 
+_BY = {"iterations": ", by fewer iterations", "cost": ", by final cost"}
+
+
 def _counts(result: mc.Comparison) -> tuple[int, int]:
     return int(result.baseline.successes.sum()), int(result.challenger.successes.sum())
 
@@ -133,7 +136,7 @@ def finding_rows(found: Findings) -> list[dict[str, str]]:
             "ALS succeeds": rate_text(result.baseline.rate),
             "Challenger": result.challenger.label,
             "It succeeds": rate_text(result.challenger.rate),
-            "Ahead": f"{result.winner}{', by fewer iterations' * (result.basis == 'iterations')}"
+            "Ahead": f"{result.winner}{_BY.get(result.basis, '')}"
             if result.winner
             else "no clear difference",
         }
@@ -154,3 +157,18 @@ All but the last two rows are on the paper's tensor.
 - **A good start can be computed.** From the SVD start, ALS is below 1e-3 on the paper's tensor
   after {found.svd_sweeps:g} sweeps.
 """
+
+
+def sidebar_note(search: mc.Search, is_followed: bool) -> str:
+    """What a part of the lesson takes from the sidebar."""
+    own = {
+        name: value for name, value in vars(search).items() if value != getattr(mc.Search(), name)
+    }
+    changed = ", ".join(
+        f"{k} {v}" for k, v in own.items() if not (is_followed and k in ("direction", "free"))
+    )
+    if not changed:
+        return "Of the sidebar's tensor, methods and run settings, only the seed is used here."
+    if is_followed:
+        return f"From the sidebar this takes the seed, and these MALS options: {changed}."
+    return f"From the sidebar this takes only the seed, and not its MALS options ({changed})."

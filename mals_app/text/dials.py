@@ -1,6 +1,7 @@
 """What the Tune page can vary, and how its values are written."""
 
 import math
+import re
 from dataclasses import Field, dataclass, fields
 from typing import Any, cast
 
@@ -35,12 +36,27 @@ class Dial:
         return ", ".join(map(_written, self.suggested))
 
     def parse(self, text: str) -> tuple[Any, ...]:
+        words = re.split(r"[,;]?\s+|;", text.replace("°", "").strip(" ,;"))
+        for word in words:
+            self._refuse_if_one_number(word)
         values = tuple(
-            dict.fromkeys(map(self._value, text.replace(",", " ").replace("°", "").split()))
+            dict.fromkeys(self._value(w) for word in words for w in word.split(",") if w)
         )
         if not 0 < len(values) <= MOST_VALUES:
             raise mc.InputError(f"{self.label} needs from 1 to {MOST_VALUES} values.")
         return tuple(map(math.radians, values)) if self.name == "theta" else values
+
+    def _refuse_if_one_number(self, word: str) -> None:
+        """A comma between digits may also be a decimal mark, or group them."""
+        readings = [word.replace(",", "")] if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", word) else []
+        if isinstance(self.suggested[0], float) and re.fullmatch(r"\d+,\d+", word):
+            readings.append(word.replace(",", "."))
+        for number in readings:
+            if self.low <= float(number) <= self.high:
+                raise mc.InputError(
+                    f"{self.label}: “{word}” could be {number} or several values. Write {number}, "
+                    f"or “{word.replace(',', ', ')}”."
+                )
 
     def _value(self, word: str) -> Any:
         kind = type(self.suggested[0])

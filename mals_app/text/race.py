@@ -6,8 +6,7 @@ import numpy as np
 
 import mals_core as mc
 from mals_core.fitting import CONSTRAINTS, Constraints
-from mals_core.racing import Estimate, cost_text, share_text
-from mals_core.tensors import paper_angle, paper_threshold
+from mals_core.racing import Estimate, cost_text, own_margin, share_text
 
 from ..axes import Axis
 from ..datasets import Dataset
@@ -42,7 +41,7 @@ def race_notes(race: mc.Race, runs: tuple[mc.Runs, mc.Runs]) -> list[str]:
     """What the verdict must not be read without."""
     notes = []
     for contender, run in zip(race.contenders, runs, strict=True):
-        if search := contender.search:
+        if (search := contender.search) and contender is race.searcher:
             explained = run.explained_by_search
             amount = f"{explained:.1%}" if explained >= 0.0005 else "none"
             notes = [
@@ -50,7 +49,7 @@ def race_notes(race: mc.Race, runs: tuple[mc.Runs, mc.Runs]) -> list[str]:
                 f"{'free' if search.free else 'counted'} rounds alone explained {amount} of the "
                 "data (medians)."
             ]
-    if (paper_threshold(paper_angle(runs[0].tiny_tensor), race.rank) or 1) < 1e-3:
+    if (own_margin(runs[0]) or 1) < 1e-3:
         notes.append("Below 3° the plateau sinks, and the automatic threshold with it.")
     best = max(float(run.explained.max()) for run in runs)
     return [*notes, f"The best trial explains {best:.3%}."]
@@ -74,3 +73,9 @@ def race_table(runs: tuple[mc.Runs, mc.Runs], result: mc.Comparison) -> list[dic
         }
         for run, score in zip(runs, result.scores, strict=True)
     ]
+
+
+def stand_in_note(chosen: mc.Race) -> str:
+    """For a page that needs a search, where the sidebar has chosen none."""
+    labels = " nor ".join(contender.label for contender in chosen.contenders)
+    return f"Neither {labels} makes a search, so this shows MALS's, with the sidebar's options."

@@ -10,6 +10,9 @@ from mals_core.tensors import Recipe
 from ..datasets import Dataset
 
 _DEFAULTS = mc.Race()
+_HOW_TO_RUN = (
+    "# Save as reproduce.py and, where MALS Explorer is installed, run: python reproduce.py"
+)
 
 
 def _code(value: Any) -> str:
@@ -27,7 +30,12 @@ def _keywords(values: dict[str, Any]) -> str:
 def _opening(dataset: Dataset) -> str:
     is_recipe = isinstance(dataset.data, Recipe)
     tensor = f"{_code(dataset.data)}.tensor()" if is_recipe else f"{dataset.code}.values"
-    return "\n".join([*dataset.imports, "import mals_core as mc", "", f"X = {tensor}", ""])
+    files = ["# The uploaded files must lie in the folder that you run it from."] * (
+        "read(" in tensor
+    )
+    return "\n".join(
+        [_HOW_TO_RUN, *files, *dataset.imports, "import mals_core as mc", "", f"X = {tensor}", ""]
+    )
 
 
 def _settings(race: mc.Race, *always: str) -> dict[str, Any]:
@@ -41,14 +49,25 @@ def _contender(contender: mc.Contender) -> dict[str, Any]:
     return {"method": plain} | ({"search": contender.search} if contender.search else {})
 
 
-def comparison(dataset: Dataset, race: mc.Race, threshold: float) -> str:
+def comparison(
+    dataset: Dataset, race: mc.Race, threshold: float, stopped_at: int | None = None
+) -> str:
     baseline, challenger = (_keywords(_contender(contender)) for contender in race.contenders)
+    fit, until, at = "fit", "", ""
+    if stopped_at is not None:
+        fit, until, at = "Fit", f".until({stopped_at})", f", at={stopped_at}"
     return _opening(dataset) + (
         f"settings = dict({_keywords(_settings(race, 'trials', 'seed', 'max_iter'))})\n"
-        f"baseline = mc.fit(X, {race.rank}, {baseline}, **settings)\n"
-        f"challenger = mc.fit(X, {race.rank}, {challenger}, **settings)\n"
-        f"result = mc.compare(baseline, challenger, threshold={threshold!r})\n"
+        f"baseline = mc.{fit}(X, {race.rank}, {baseline}, **settings){until}\n"
+        f"challenger = mc.{fit}(X, {race.rank}, {challenger}, **settings){until}\n"
+        f"result = mc.compare(baseline, challenger, threshold={threshold!r}{at})\n"
         "print(result.verdict)\n"
+    )
+
+
+def of_result(dataset: Dataset, race: mc.Race, result: mc.Comparison) -> str:
+    return comparison(
+        dataset, race, result.threshold, None if result.finished else result.iteration
     )
 
 
@@ -62,17 +81,34 @@ def replay(dataset: Dataset, race: mc.Race, trial: int, round_: int) -> str:
     )
 
 
-def study(dataset: Dataset, race: mc.Race, grid: dict[str, Any], threshold: float | None) -> str:
+def _race(dataset: Dataset, race: mc.Race) -> str:
     is_recipe = isinstance(dataset.data, Recipe)
-    opening = "import mals_core as mc\n\n" if is_recipe else _opening(dataset)
+    opening = f"{_HOW_TO_RUN}\nimport mals_core as mc\n\n" if is_recipe else _opening(dataset)
     data = _code(dataset.data) if is_recipe else "mc.Given(X)"
     pair = {"baseline": race.baseline, "challenger": race.challenger}
     return opening + (
         f"race = mc.Race(\n    {data}, {race.rank},\n    {_keywords(pair)},\n"
         f"    {_keywords(_settings(race, 'trials', 'seed'))},\n)\n"
-        f"grid = {grid!r}\n"
-        f"study = mc.study(race, grid{'' if threshold is None else f', threshold={threshold!r}'})\n"
-        "for cell in study.cells:\n    print(cell.values, cell.comparison.verdict)\n"
+    )
+
+
+def study(
+    dataset: Dataset, race: mc.Race, found: mc.Study, threshold: float | None, metric: str
+) -> str:
+    shown = f"print(cell.values, cell.judgements[{metric!r}].sentence)"
+    if found.confirmed:
+        given = "" if threshold is None else f", threshold={threshold!r}"
+        again = f", study.confirmed[{metric!r}]" * (metric in found.confirmed)
+        return _race(dataset, race) + (
+            f"study = mc.study(race, {found.grid!r}{given})\n"
+            f"for cell in [*study.cells{again}]:\n    {shown}\n"
+        )
+    done = {cell.values: cell.comparison.threshold for cell in found.cells}
+    return _race(dataset, race) + (
+        f"thresholds = {done!r}  # of the cells that were done\n"
+        "for values, threshold in thresholds.items():\n"
+        f"    grid = {{name: [value] for name, value in zip({list(found.grid)!r}, values)}}\n"
+        f"    (cell,) = mc.study(race, grid, threshold=threshold).cells\n    {shown}\n"
     )
 
 

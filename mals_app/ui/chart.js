@@ -39,12 +39,32 @@ function inTurn(plot, action) {
   plot.turn = (plot.turn ?? Promise.resolve()).then(run, run);
 }
 
+// For slides and papers: dark on white whatever the theme, at the present zoom.
+function saver(Plotly, format) {
+  const name = format.toUpperCase();
+  const text = `<text x="0" y="15" font-size="13" font-weight="700" font-family="sans-serif">${name}</text>`;
+  const click = (plot) => {
+    const { data, layout } = JSON.parse(plot.wanted.figure);
+    for (const [key, axis] of Object.entries(plot._fullLayout)) {
+      if (/^[xy]axis\d*$/.test(key)) layout[key] = { ...layout[key], range: axis.range };
+    }
+    Object.assign(layout, { paper_bgcolor: "white", plot_bgcolor: "white" });
+    layout.font.family = "Helvetica, Arial, sans-serif";
+    const size = { width: Math.max(plot.offsetWidth, 720), height: plot.offsetHeight };
+    const scale = format === "png" ? 4 : 1;
+    return Plotly.downloadImage({ data, layout }, { format, scale, filename: plot.wanted.title, ...size });
+  };
+  const svg = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 30 20" fill="#8a8f98">${text}</svg>`;
+  return { name, title: `Download as ${name}`, icon: { svg }, click };
+}
+
 async function draw(Plotly, plot, data, setTriggerValue) {
   const style = getComputedStyle(plot);
   const ink = style.getPropertyValue("--st-text-color").trim();
   if (plot.shown !== ink + data.figure) {
     plot.shown = ink + data.figure;
     const figure = JSON.parse(data.figure.replaceAll(`color":"${data.ink}"`, `color":"${ink}"`));
+    figure.layout.paper_bgcolor = style.getPropertyValue("--st-background-color").trim();
     figure.layout.font.family = style.fontFamily;
     // On a phone a finger scrolls, also through panels that would not fit side by side.
     const axes = Object.entries(figure.layout).filter(([name]) => name.startsWith("xaxis"));
@@ -53,8 +73,7 @@ async function draw(Plotly, plot, data, setTriggerValue) {
     if (matchMedia("(pointer: coarse)").matches) figure.layout.dragmode = false;
     await Plotly.react(plot, figure.data, figure.layout, {
       displaylogo: false,
-      modeBarButtons: [["zoom2d", "pan2d", "resetScale2d", "toImage"]],
-      toImageButtonOptions: { filename: data.title, scale: 2 },
+      modeBarButtons: [["zoom2d", "pan2d", "resetScale2d"], ["svg", "png"].map((format) => saver(Plotly, format))],
     });
   }
   plot.removeAllListeners("plotly_click");

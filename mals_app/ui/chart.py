@@ -8,6 +8,7 @@ from importlib.metadata import version
 from typing import Any
 
 import numpy as np
+import streamlit as st
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -50,7 +51,12 @@ def preload() -> None:
 
 
 def show(figure: Figure, title: str, height: int = 380, clickable: bool = False) -> Any:
-    """Draw a figure, and give the custom data of a point that was just clicked."""
+    """Draw a figure, and give the custom data of a point that was just clicked.
+
+    A zoom lasts for as long as the tensor does.
+    """
+    zoom_key = figure["layout"]["uirevision"], st.session_state.get("zoom_key")
+    figure = figure | {"layout": figure["layout"] | {"uirevision": str(zoom_key)}}
     data = {
         "figure": json.dumps(figure, default=_encoded, separators=(",", ":")),
         "title": title,

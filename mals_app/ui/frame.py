@@ -29,6 +29,7 @@ div:has(> [class*="st-key-unseen"]) { display: none; }
 [data-testid="stMetricValue"] { font-size: clamp(1.3rem, 2.2vw, 2.25rem); }
 .mals-headline { font-size: 1.4rem; font-weight: 600; line-height: 1.3; min-height: 1.3em;
   margin: 0; overflow-wrap: anywhere; }
+.mals-live { font-size: 1.3rem; min-height: 2.6em; display: grid; align-content: end; }
 .mals-name { margin: 0; overflow-wrap: anywhere; }
 .mals-problem { padding: 0.7rem 1rem; border-radius: 0.5rem; overflow-wrap: anywhere;
   background: rgba(213, 60, 50, 0.14); border-left: 4px solid rgb(213, 60, 50); }
@@ -36,7 +37,16 @@ div:has(> [class*="st-key-unseen"]) { display: none; }
 .mals-table table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
 .mals-table :is(td, th) { text-align: left; padding: 0.3rem 0.9rem 0.3rem 0;
   border-bottom: 1px solid rgba(138, 143, 152, 0.3); }
-@media (max-width: 640px) { .mals-table td { white-space: nowrap; } }
+@media (max-width: 640px) { /* a row becomes a card, so that no column is out of sight */
+  .mals-table :is(table, tbody, tr) { display: block; }
+  .mals-table tr:first-child { display: none; }
+  .mals-table tr { padding: 0.4rem 0; border-bottom: 1px solid rgba(138, 143, 152, 0.3); }
+  .mals-table td { display: flex; gap: 1rem; justify-content: space-between; border: 0;
+    padding: 0.1rem 0; text-align: right; }
+  .mals-table td:first-child { font-weight: 600; }
+  .mals-table td::before { content: attr(data-label); opacity: 0.7; text-align: left; }
+}
+.mals-table td { overflow-wrap: anywhere; }
 .mals-table th { font-size: 0.9rem; font-weight: 600; }
 .mals-grid { overflow-x: auto; font-size: 0.85rem; }
 .mals-grid table { border-collapse: separate; border-spacing: 2px; white-space: nowrap; }
@@ -74,10 +84,11 @@ def around(title: str) -> Iterator[None]:
     try:
         with st.sidebar:
             chosen = sidebar.draw()
-        visitor().settle_on(chosen.race, chosen.race.data)
+        visitor().settle_on(chosen.race)
+        st.session_state.zoom_key = hash(chosen.race.data)
         _setup.set(chosen)
     except InputError as error:
-        visitor().settle_on(None, None)
+        visitor().settle_on(None)
         _setup.set(error)
     write_address()
     with st.container():

@@ -1,6 +1,6 @@
 """Parts of a page that follow a running job."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -18,9 +18,9 @@ INTERVAL = 0.2
 FIRST_WAIT = 0.08
 
 
-def start(slot: str, order: Order[T], tensor: Hashable = None, wait: bool = True) -> Watch[T]:
+def start(slot: str, order: Order[T], wait: bool = True) -> Watch[T]:
     """Begin or rejoin a job. A moment's wait for its first result spares an empty frame."""
-    watch = visitor().watch(slot, order, tensor)
+    watch = visitor().watch(slot, order)
     if wait:
         watch.wait(FIRST_WAIT + (0 if order.heavy else INTERVAL * (_crowding() - 1)))
     return watch

@@ -1,17 +1,18 @@
 """Small pieces that several pages use."""
 
+import html
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import Field, fields
 from itertools import combinations
 from typing import Any, TypeVar
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from mals_core.options import Options
 
 from ..axes import Axis
+from ..figures.scales import on_same_scales
 from ..figures.style import Figure
 from ..text.dials import option_key, option_label
 from ..text.escaping import for_html, for_label
@@ -21,11 +22,12 @@ from .session import held, visitor
 OptionsT = TypeVar("OptionsT", bound=Options)
 
 
-def headline(text: str) -> None:
-    html = re.sub(
+def headline(text: str, is_live: bool = False) -> None:
+    """A live one keeps room for two lines, so that the page does not jump as it changes."""
+    marked = re.sub(
         r"\bp (&lt;|=) [0-9.]+$", r'<span style="white-space: nowrap">\g<0></span>', for_html(text)
     )
-    st.html(f'<p class="mals-headline">{html}</p>')
+    st.html(f'<p class="mals-headline{" mals-live" * is_live}"><span>{marked}</span></p>')
 
 
 def plain(text: str) -> None:
@@ -62,12 +64,15 @@ def slice_picker(axes: Sequence[Axis]) -> tuple[dict[int, int], list[Axis]]:
 
 def table(rows: Sequence[dict[str, str]]) -> None:
     """Plain text in every cell, and no data-frame library to load."""
-
-    def row(cells: Iterable[str], tag: str) -> str:
-        return f"<tr>{''.join(f'<{tag}>{for_html(cell)}</{tag}>' for cell in cells)}</tr>"
-
-    body = "".join(row(cells.values(), "td") for cells in rows)
-    st.html(f'<div class="mals-table"><table>{row(rows[0], "th")}{body}</table></div>')
+    head = "".join(f"<th>{for_html(name)}</th>" for name in rows[0])
+    body = "<tr>".join(
+        "".join(
+            f'<td data-label="{html.escape(name)}">{for_html(text)}</td>'
+            for name, text in row.items()
+        )
+        for row in rows
+    )
+    st.html(f'<div class="mals-table"><table><tr>{head}<tr>{body}</table></div>')
 
 
 def options_form(kind: type[OptionsT], owner: str) -> OptionsT:
@@ -102,18 +107,24 @@ def pin_button(page: str, caption: str, figure: Figure | None) -> None:
     )
 
 
-def beside_pin(page: str, height: int = 380) -> DeltaGenerator | None:
-    """If something is pinned, draw it on the right, and give the place on its left."""
-    if page not in (pins := visitor().pins):
-        return None
+def is_pinned(page: str) -> bool:
+    return page in visitor().pins
+
+
+def beside_pin(page: str, figure: Figure, title: str, height: int, clickable: bool = False) -> Any:
+    """Draw a figure, and on its right, on the same scales, whatever is pinned."""
+    if not is_pinned(page):
+        return chart.show(figure, title, height, clickable)
+    caption, pinned = visitor().pins[page]
+    figure, pinned = on_same_scales(figure, pinned)
     left, right = st.columns(2)
     with right:
-        caption, figure = pins[page]
-        chart.show(figure, f"Pinned from {page}", height)
+        chart.show(pinned, f"Pinned from {page}", height)
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             plain(f"Pinned: {caption}")
             st.button("Unpin", on_click=lambda: visitor().pins.pop(page, None))
-    return left
+    with left:
+        return chart.show(figure, title, height, clickable)
 
 
 def download(label: str, content: Callable[[], bytes | str], name: str, **settings: Any) -> None:

@@ -13,7 +13,7 @@ from mals_core import Computation
 from mals_core.fitting import Constraints, Problem
 from mals_core.limits import MAX_VISITOR_BYTES, check_memory
 from mals_core.modelling import SliceInfluence, decomposing, scanning
-from mals_core.racing import Curves, RaceRun, Standing, studying
+from mals_core.racing import Curves, RaceRun, Standing, studying, tunables, varied
 from mals_core.replaying import Trajectory, following, replaying_rounds
 
 from ..datasets import Dataset
@@ -129,9 +129,16 @@ def _rank_scan(
 def study(
     dataset: Dataset, settings: mc.Race, grid: dict[str, tuple[Any, ...]], threshold: float | None
 ) -> Order[mc.Study]:
-    work = partial(_study, settings, tuple(grid.items()), threshold)
+    def at_first_cell(race: mc.Race) -> mc.Race:
+        """Opening a cell sets the sidebar to it, which must leave the study as it is."""
+        for name in set(grid) & set(tunables(race)):
+            race = varied(race, name, grid[name][0])
+        return replace(race, trials=settings.trials)
+
+    work = partial(_study, at_first_cell(settings), tuple(grid.items()), threshold)
     size = 2 * settings.run_bytes * math.prod(map(len, grid.values()))
-    return _order(dataset, max(grid.get("rank", [settings.rank])), work, size)
+    order = _order(dataset, max(grid.get("rank", [settings.rank])), work, size)
+    return replace(order, view=at_first_cell)
 
 
 def _study(

@@ -45,6 +45,8 @@ class Order(Generic[T]):
     heavy: bool = False
     public: bool = False  # whether visitors may share it: never for an upload
     result_bytes: int = 2**20
+    # What matters to it of the sidebar's race. If that changes while it runs, it is cancelled.
+    view: Callable[[Any], Hashable] = field(default=lambda race: race, compare=False)
 
 
 class Job(Generic[T]):

@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar
 
+from mals_core import Given, Race
+
 from ..datasets import Dataset
 from ..upload import Upload
 from .pool import POOL, Order, Partial
@@ -30,8 +32,8 @@ def collect_soon() -> None:
 class Watch(Generic[T]):
     """One visitor's view of a job, which others may be watching too."""
 
-    def __init__(self, order: Order[T], tensor: Hashable) -> None:
-        self.order, self.tensor = order, tensor
+    def __init__(self, order: Order[T], race: Race | None) -> None:
+        self.order, self.race = order, race
         self._job = POOL.join(order)
         self._kept: Partial[T] | None = None
         self._lock = threading.Lock()
@@ -77,30 +79,34 @@ class Visitor:
         self.refused: Upload | None = None
         self.arrival: Upload | None = None  # the latest, until the page has reacted to it
         self.prepared: tuple[Hashable, Dataset] | None = None
+        self.race: Race | None = None  # the sidebar's
         self.pins: dict[str, Any] = {}
         self.actions: dict[str, Callable[[], Any]] = {}
         self._watches: dict[str, Watch[Any]] = {}
-        self._settings: Hashable = None
         self._expiry: threading.Timer | None = None
 
-    def watch(self, slot: str, order: Order[T], tensor: Hashable = None) -> Watch[T]:
+    def watch(self, slot: str, order: Order[T]) -> Watch[T]:
         """The order's job. Whatever else was in this slot is cancelled."""
         watch = self._watches.get(slot)
         if watch is None or watch.order != order:
             self.drop(slot)
-            watch = self._watches[slot] = Watch(order, tensor)
+            watch = self._watches[slot] = Watch(order, self.race)
         return watch
 
     def drop(self, slot: str) -> None:
         if watch := self._watches.pop(slot, None):
             watch.stop()
 
-    def settle_on(self, settings: Hashable, tensor: Hashable) -> None:
-        """New settings cancel the runs of every page, and a new tensor frees the old results."""
-        if settings != self._settings:
-            self._settings = settings
-            for slot, watch in list(self._watches.items()):
-                if watch.running or watch.tensor not in (None, tensor):
+    def settle_on(self, race: Race | None) -> None:
+        """New settings end the runs that they outdate, and free another array's results."""
+        self.race = race
+        for slot, watch in list(self._watches.items()):
+            if began_with := watch.race:
+                is_stale = race is None or watch.order.view(race) != watch.order.view(began_with)
+                holds_another = isinstance(began_with.data, Given) and (
+                    race is None or race.data is not began_with.data
+                )
+                if (is_stale and watch.running) or holds_another:
                     self.drop(slot)
 
     def connect(self) -> None:
@@ -118,7 +124,7 @@ class Visitor:
         for slot in list(self._watches):
             self.drop(slot)
         self.upload = self.previous = self.refused = self.arrival = None
-        self.prepared = self._settings = None
+        self.prepared = self.race = None
         self.pins.clear()
         self.actions.clear()
         gc.collect()

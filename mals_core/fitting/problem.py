@@ -90,6 +90,17 @@ class Problem:
     def tiny_tensor(self) -> Array | None:
         return self.tensor.copy() if self.data.stored.size <= 64 and not self.is_scaled else None
 
+    @property
+    def spread(self) -> float:
+        """‖X‖², less a baseline that dwarfs all else. A sample of the entries shows such a one."""
+        every = slice(None, None, 1 + 2 * (self.data.stored.size // 2000))
+        sample = self.data.stored.ravel()[every]
+        if self._observed is not None:
+            sample = sample[self._observed.ravel()[every] > 0]
+        size = float(sample @ sample)
+        share = float(np.var(sample)) * len(sample) / size if size else 1.0
+        return self.norm2 * (share if share < 0.01 else 1.0)
+
     def grams(self, point: Point) -> list[Array]:
         return [self._gram(mode, factor) for mode, factor in enumerate(point)]
 

@@ -8,23 +8,14 @@ import numpy as np
 from ..arrays import Flags
 from ..limits import InputError
 from ..runs import Runs, Stop
-from ..tensors.paper import paper_angle, paper_threshold
-from ..validation import number
+from ..validation import number, whole_number
 from . import statistics
 from .score import Score
-from .statistics import SIGNIFICANCE, Estimate
+from .statistics import SIGNIFICANCE, Estimate, Split
+from .success import MARGIN, Reference, margin, threshold_for
 from .wording import verdict
 
 NEARLY_ALWAYS = 0.9
-
-
-def success_threshold(*runs: Runs, reference: float = math.inf) -> float:
-    """The paper's threshold on its tensor; on any other, just above the best cost known."""
-    best = min(reference, *(float(run.costs.min()) for run in runs))
-    return (
-        paper_threshold(paper_angle(runs[0].tiny_tensor), runs[0].rank)
-        or 1.001 * best + 1e-8 * runs[0].norm2
-    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +25,45 @@ class Comparison:
     threshold: float
     iteration: int  # where the two are compared
     finished: bool
-    difference: Estimate | None  # the challenger's rate minus the baseline's
-    basis: str  # what the test rests on: "success", "iterations", or "none" with a shared start
-    p_value: float | None
-    winner: str | None  # a label; None if there is no clear difference
+    splits: dict[str, Split]  # by "success", "iterations" and "cost"; none with a shared start
+
+    @property
+    def basis(self) -> str:
+        """What the verdict rests on: one of `splits`, or "none"."""
+        if not self.splits:
+            return "none"
+        rates = [float(score.successes.mean()) for score in self.scores]
+        if self.splits["success"].p_value >= SIGNIFICANCE:
+            if min(rates) >= NEARLY_ALWAYS:
+                return "iterations"
+            if max(rates) <= 1 - NEARLY_ALWAYS:
+                return "cost"
+        return "success"
+
+    @property
+    def p_value(self) -> float | None:
+        return self.splits[self.basis].p_value if self.splits else None
+
+    @property
+    def winner(self) -> str | None:
+        """A label; None if there is no clear difference."""
+        return self.winner_in(self.basis)
+
+    def winner_in(self, basis: str) -> str | None:
+        split = self.splits.get(basis)
+        if split is None or split.p_value >= SIGNIFICANCE:
+            return None
+        return self.scores[split.wins > split.losses].label
+
+    def lead_in(self, basis: str) -> Estimate | None:
+        """The share of trials in which the challenger did better, less that where it did worse."""
+        split = self.splits.get(basis)
+        return split and statistics.paired_difference(*split, len(self.baseline.costs))
+
+    @property
+    def difference(self) -> Estimate | None:
+        """The challenger's rate minus the baseline's."""
+        return self.lead_in("success")
 
     @property
     def scores(self) -> tuple[Score, Score]:
@@ -69,13 +95,18 @@ class Comparison:
 
 
 def compare(
-    baseline: Runs, challenger: Runs, threshold: float | None = None, *, reference: float = math.inf
+    baseline: Runs,
+    challenger: Runs,
+    threshold: float | None = None,
+    *,
+    reference: float | Reference = math.inf,
+    at: int | None = None,
 ) -> Comparison:
     """Compare two runs trial by trial. A trial succeeds when its cost is below the threshold.
 
-    The test is McNemar's on success or, where both nearly always succeed, the sign test on
-    iterations to success. Runs that are unfinished, or had unequal budgets, are compared at the
-    iteration that both reached.
+    The test is McNemar's on success. Where that finds nothing it is the sign test: on iterations
+    to success if both nearly always succeed, and on final costs if neither does. Runs that are
+    unfinished, or had unequal budgets, are compared at the iteration that both reached, or `at`.
     `reference` is the best cost known from elsewhere, for the default threshold.
 
     >>> from mals_core import fit, paper_tensor
@@ -89,7 +120,9 @@ def compare(
     ):
         raise InputError("To be compared, runs need the same tensor, rank, trials, seed and start.")
     if threshold is None:
-        threshold = success_threshold(baseline, challenger, reference=reference)
+        found = Reference.among(baseline, challenger)
+        known = reference if isinstance(reference, Reference) else found._replace(cost=reference)
+        threshold = threshold_for(baseline, min(found, known))
     threshold = number("The threshold", threshold, 0)
     both = baseline, challenger
     last = max(runs.reached for runs in both)
@@ -98,22 +131,19 @@ def compare(
         for runs in both
         if not runs.finished or (runs.reached < last and (runs.stop == Stop.BUDGET).any())
     ]
+    unfinished += [] if at is None else [min(last, whole_number("at", at, 0))]
     iteration = min(unfinished, default=last)
     first, second = (Score.of(runs, threshold, iteration) for runs in (baseline, challenger))
     if first.label == second.label:  # one method with two settings
         first = replace(first, label=f"{first.label} (baseline)")
         second = replace(second, label=f"{second.label} (challenger)")
-    common = first, second, threshold, iteration, not unfinished
-    if first.rate is None or second.rate is None:
-        return Comparison(*common, None, "none", None, None)
-
-    wins = int((second.successes & ~first.successes).sum())
-    losses = int((first.successes & ~second.successes).sum())
-    difference = statistics.paired_difference(wins, losses, len(first.costs))
-    basis, p_value = "success", statistics.sign_test(wins, losses)
-    if min(first.rate.value, second.rate.value) >= NEARLY_ALWAYS and p_value >= SIGNIFICANCE:
-        wins = int((second.iterations_to_success < first.iterations_to_success).sum())
-        losses = int((first.iterations_to_success < second.iterations_to_success).sum())
-        basis, p_value = "iterations", statistics.sign_test(wins, losses)
-    winner = (second if wins > losses else first).label if p_value < SIGNIFICANCE else None
-    return Comparison(*common, difference, basis, p_value, winner)
+    splits = {}
+    if not (baseline.shared_start or challenger.shared_start):
+        lower = np.minimum(first.costs, second.costs)
+        tie = np.maximum(margin(baseline, Reference(0)), MARGIN * lower)
+        splits = {
+            "success": Split.of(~second.successes, ~first.successes),
+            "iterations": Split.of(second.iterations_to_success, first.iterations_to_success),
+            "cost": Split.of(second.costs, first.costs, tie),
+        }
+    return Comparison(first, second, threshold, iteration, not unfinished, splits)

@@ -1,6 +1,5 @@
 """A race under way: both contenders and the search for a reference share the time."""
 
-import math
 import time
 from typing import Any, NamedTuple
 
@@ -8,25 +7,27 @@ from ..computation import Computation
 from ..fitting.problem import Problem
 from ..modelling.decomposition import decomposing
 from ..runs import Runs
-from ..tensors.paper import paper_angle, paper_threshold
+from ..tensors.paper import is_noiseless_paper
 from .comparison import Comparison, compare
 from .race import Race
+from .success import Reference
 
 REFERENCE_STARTS = 5
 
 
-def finding_reference(problem: Problem, race: Race) -> Computation[float]:
+def finding_reference(problem: Problem, race: Race) -> Computation[Reference]:
     """A best cost found independently, so that two poor runs cannot set their own standard."""
-    if paper_threshold(paper_angle(problem.tensor), race.rank):
-        return math.inf
-    return (yield from decomposing(problem, race.rank, REFERENCE_STARTS, 0, race)).cost
+    if is_noiseless_paper(problem.tiny_tensor) and race.rank >= 3:
+        return Reference()
+    best = yield from decomposing(problem, race.rank, REFERENCE_STARTS, 0, race)
+    return Reference.of(best.cost, best)
 
 
 class Standing(NamedTuple):
     """A race as far as it has got."""
 
     runs: tuple[Runs, Runs]
-    reference: float
+    reference: Reference
 
     def compare(self, threshold: float | None = None) -> Comparison:
         return compare(*self.runs, threshold, reference=self.reference)
@@ -38,7 +39,7 @@ class RaceRun:
     def __init__(self, race: Race) -> None:
         self.problem = race.problem()
         self.fits = [race.fit(self.problem, contender) for contender in race.contenders]
-        self._race, self._reference = race, math.inf
+        self._race, self._reference = race, Reference()
 
     @property
     def progress(self) -> float:

@@ -12,14 +12,14 @@ from .statistics import Estimate
 
 @dataclass(frozen=True, eq=False)
 class Score:
-    """One method's results. Trials that share one start are no sample, and have no rate."""
+    """One method's results. Trials that are all alike are no sample, and have no rate."""
 
     label: str
     costs: Array
     iterations_to_success: Array  # infinite where a trial failed
     rate: Estimate | None
-    iterations_per_success: Estimate
-    seconds_per_success: Estimate
+    iterations_spent: Array  # by each trial, until it succeeded or ended
+    seconds_spent: Array
     seconds: float
 
     @classmethod
@@ -31,15 +31,23 @@ class Score:
             runs.label,
             runs.costs_at(iteration),
             reached_at,
-            None if runs.shared_start else statistics.rate(successes),
-            statistics.effort_per_success(spent, successes),
-            statistics.effort_per_success(runs.seconds_at(spent), successes),
+            None if runs.are_alike else statistics.rate(successes),
+            spent,
+            runs.seconds_at(spent),
             runs.seconds,
         )
 
     @property
     def successes(self) -> Flags:
         return np.isfinite(self.iterations_to_success)
+
+    @property
+    def iterations_per_success(self) -> Estimate:
+        return statistics.effort_per_success(self.iterations_spent, self.successes)
+
+    @property
+    def seconds_per_success(self) -> Estimate:
+        return statistics.effort_per_success(self.seconds_spent, self.successes)
 
     @property
     def median_iterations(self) -> float | None:

@@ -1,6 +1,7 @@
 """Intervals (all 95%) and the exact test for paired trials."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -66,3 +67,38 @@ def sign_test(wins: int, losses: int) -> float:
     k = np.arange(min(wins, losses))
     log_terms = np.concatenate([[0.0], np.cumsum(np.log((count - k) / (k + 1)))])
     return min(1.0, 2 * float(np.exp(log_terms - count * math.log(2)).sum()))
+
+
+class Split(NamedTuple):
+    """In how many paired trials the challenger did better, and worse."""
+
+    wins: int
+    losses: int
+
+    @staticmethod
+    def of(ours: Array | Flags, theirs: Array | Flags, tie: Array | float = 0) -> "Split":
+        """Lower is better."""
+        return Split(int((ours + tie < theirs).sum()), int((theirs + tie < ours).sum()))
+
+    @property
+    def p_value(self) -> float:
+        return sign_test(self.wins, self.losses)
+
+
+def effort_ratio(ours: tuple[Array, Flags], theirs: tuple[Array, Flags]) -> tuple[Estimate, float]:
+    """Of the efforts per success on the same trials, and its p, by the delta method."""
+    top, bottom = (effort_per_success(*side).value for side in (ours, theirs))
+    if not (0 < top < math.inf and 0 < bottom < math.inf):
+        return Estimate(math.nan, math.nan, math.nan), math.nan
+    first, second = (e / e.sum() - s / s.sum() for e, s in (ours, theirs))
+    error, ratio = float(np.linalg.norm(first - second)), top / bottom
+    p_value = math.erfc(abs(math.log(ratio)) / (error + 1e-12) / math.sqrt(2))
+    return Estimate(ratio, ratio * math.exp(-Z * error), ratio * math.exp(Z * error)), p_value
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Adjusted, so that the chance of any false finding among them stays at their level."""
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
+    return [min(1.0, float(p)) for p in adjusted]

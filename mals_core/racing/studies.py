@@ -1,9 +1,11 @@
 """A race repeated over a grid of one or two parameters, here or on any executor."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import product
 from typing import Any
 
@@ -12,8 +14,9 @@ import numpy as np
 from ..computation import drain
 from ..limits import MAX_RESULT_BYTES, InputError, check_memory
 from .comparison import Comparison, compare
-from .metrics import METRICS
+from .metrics import METRICS, Judgement
 from .race import Race
+from .success import Reference
 from .tasks import Task, completed
 from .variation import varied
 
@@ -23,6 +26,10 @@ class Cell:
     values: tuple[Any, ...]
     race: Race
     comparison: Comparison
+
+    @cached_property
+    def judgements(self) -> dict[str, Judgement]:
+        return {name: metric.judge(self.comparison) for name, metric in METRICS.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +42,15 @@ class Study:
     def progress(self) -> float:
         return len(self.cells) / math.prod(map(len, self.grid.values()))
 
+    def wins(self, metric: str) -> Counter[str]:
+        """In how many cells each method wins."""
+        return Counter(filter(None, (cell.judgements[metric].winner for cell in self.cells)))
+
     def best(self, metric: str) -> Cell | None:
         """The challenger's best cell, which is partly luck: `confirmed` has the fair figure."""
-        measure = METRICS[metric]
-        values = {cell: measure.estimate(cell.comparison).value for cell in self.cells}
+        values = {cell: cell.judgements[metric].estimate.value for cell in self.cells}
         finite = [cell for cell in self.cells if math.isfinite(values[cell])]
-        pick = max if measure.higher_is_better else min
+        pick = min if METRICS[metric].is_ratio else max
         return pick(finite, key=values.__getitem__, default=None)
 
 
@@ -50,14 +60,14 @@ class _Results:
     def __init__(self, threshold: float | None) -> None:
         self._threshold = threshold
         self.done: dict[Task, Any] = {}
-        self._references: dict[Task, float] = {}
-        self._compared: dict[Race, tuple[float, Comparison]] = {}
+        self._references: dict[Task, Reference] = {}
+        self._compared: dict[Race, tuple[Reference, Cell]] = {}
 
     def add(self, task: Task, result: Any) -> None:
         self.done[task] = result
         problem = Task.of(task.race)[0]
-        cost = result if task.contender is None else float(result.costs.min())
-        self._references[problem] = min(cost, self._references.get(problem, math.inf))
+        found = result if task.contender is None else Reference.among(result)
+        self._references[problem] = min(found, self._references.get(problem, Reference()))
 
     def cell(self, values: tuple[Any, ...], race: Race, tasks: list[Task]) -> Cell | None:
         if not all(task in self.done for task in tasks):
@@ -65,11 +75,9 @@ class _Results:
         reference = self._references[tasks[0]]
         if race not in self._compared or self._compared[race][0] != reference:
             first, second = self.done[tasks[1]], self.done[tasks[2]]
-            self._compared[race] = (
-                reference,
-                compare(first, second, self._threshold, reference=reference),
-            )
-        return Cell(values, race, self._compared[race][1])
+            result = compare(first, second, self._threshold, reference=reference)
+            self._compared[race] = reference, Cell(values, race, result)
+        return self._compared[race][1]
 
 
 def studying(
@@ -82,6 +90,8 @@ def studying(
     """Yields, whenever a task ends, a function that gives the study so far."""
     if not grid or not all(np.ndim(values) == 1 and len(values) for values in grid.values()):
         raise InputError("A study needs at least one parameter, each with a list of values.")
+    for contender in race.contenders:
+        contender.method.check(race.by_mode(len(race.data.shape)))
     axes = {parameter: list(values) for parameter, values in grid.items()}
     plan = []
     for values in product(*axes.values()):

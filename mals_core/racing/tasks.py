@@ -9,6 +9,7 @@ from ..computation import Computation, drain
 from ..runs import Runs
 from .race import Contender, Race
 from .race_run import finding_reference
+from .success import Reference
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Task:
         problem = Race(race.data, race.rank, **race.constraints)
         return [Task(problem, None), *(Task(alone, contender) for contender in race.contenders)]
 
-    def steps(self) -> Computation[Runs] | Computation[float]:
+    def steps(self) -> Computation[Runs] | Computation[Reference]:
         if self.contender is None:
             return finding_reference(self.race.problem(), self.race)
         return self.race.fit(self.race.problem(), self.contender).steps()

@@ -2,10 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 if TYPE_CHECKING:
     from .comparison import Comparison
+    from .score import Score
 
 
 def cost_text(cost: float, digits: int = 4) -> str:
@@ -25,31 +24,45 @@ def share_text(share: float) -> str:
     return f"{share:.0%}"
 
 
-def verdict(result: "Comparison") -> str:
-    """One plain sentence."""
-    lead, other = result.scores if result.winner == result.baseline.label else result.scores[::-1]
+TESTS = {"success": "McNemar's exact test", "iterations": "the sign test", "cost": "the sign test"}
+_SUBJECTS = {"success": "success", "iterations": "iterations to success", "cost": "final cost"}
+
+
+def p_text(p_value: float) -> str:
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
+
+
+def verdict(result: "Comparison", basis: str | None = None) -> str:
+    """On its own basis, or on another."""
+    basis = basis if basis and result.splits else result.basis
+    winner = result.winner_in(basis)
+    lead, other = result.scores if winner == result.baseline.label else result.scores[::-1]
     target, count = cost_text(result.threshold), len(lead.costs)
+    trials = f"{count:,} trial{'s' * (count > 1)}"
     when = "" if result.finished else f"By iteration {result.iteration:,}, "
-    if lead.rate is None or other.rate is None or result.p_value is None:
-        fates = (
-            f"{s.label} did not get below {target}"
-            if s.median_iterations is None
-            else f"{s.label} got below {target} in {s.median_iterations:g} iterations"
-            for s in (lead, other)
-        )
-        return f"{when}{' and '.join(fates)}; with one shared start there is no rate or test."
+    if not result.splits:
+        fates = " and ".join(_fate(score, target, trials) for score in (lead, other))
+        return f"{when}{fates}; trials that share one start allow no test."
+    ours, theirs = (share_text(float(score.successes.mean())) for score in (lead, other))
     facts = (
-        f"{when}{lead.label} got below {target} in {share_text(lead.rate.value)} of "
-        f"{count:,} trial{'s' * (count > 1)}, {other.label} in {share_text(other.rate.value)}"
+        f"{when}{lead.label} got below {target} in {ours} of {trials}, {other.label} in {theirs}"
     )
-    p = "p < 0.001" if result.p_value < 0.001 else f"p = {result.p_value:.2g}"
-    if result.winner is None:
-        return f"{facts}; no clear difference, {p}."
-    if result.basis == "success":
-        return f"{facts}; {lead.label} wins, and not by chance, {p}."
-    both = lead.successes & other.successes
-    saved = np.median(other.iterations_to_success[both] - lead.iterations_to_success[both])
-    return (
-        f"{facts}; {lead.label} gets there sooner, saving a median {saved:g} of "
-        f"{other.label}'s {other.median_iterations:g} iterations, and not by chance, {p}."
-    )
+    split = result.splits[basis]
+    test = f"by {TESTS[basis]}, {p_text(split.p_value)}"
+    counts = f"in {max(split):,} trials against {min(split):,}"
+    if winner is None:
+        return f"{facts}; no clear difference in {_SUBJECTS[basis]}, {test}."
+    if basis == "success":
+        return f"{facts}; {winner} wins, {test}."
+    if basis == "cost":
+        return f"{facts}; {winner} wins on final cost, ending lower {counts}, {test}."
+    medians = f"median iterations {lead.median_iterations:,g} and {other.median_iterations:,g}"
+    return f"{facts}; {winner} gets there sooner {counts} ({medians}), {test}."
+
+
+def _fate(score: "Score", target: str, trials: str) -> str:
+    if score.rate:
+        return f"{score.label} got below {target} in {share_text(score.rate.value)} of {trials}"
+    if score.median_iterations is None:
+        return f"{score.label} did not get below {target}"
+    return f"{score.label} got below {target} in {score.median_iterations:g} iterations"

@@ -37,16 +37,22 @@ def paper_tensor(theta: float = PAPER_THETA) -> Array:
 
 
 def paper_angle(tensor: Array | None) -> float | None:
-    """θ, if this is the paper's tensor, which has a success threshold of its own."""
+    """θ, if this is the paper's tensor with or without our noise. It has a margin of its own."""
     if tensor is None or tensor.shape != (2, 3, 3):
         return None
-    theta = math.atan2(tensor[1, 0, 1], tensor[0, 0, 1])
-    return theta if np.allclose(tensor, paper_tensor(theta), rtol=0, atol=1e-12) else None
+    errors = PaperTensor().errors()
+    clean = tensor - errors * (tensor[1, 2, 0] / errors[1, 2, 0])  # that entry is 0 at any angle
+    theta = math.atan2(clean[1, 0, 1], clean[0, 0, 1])
+    return theta if np.allclose(clean, paper_tensor(theta), rtol=0, atol=1e-11) else None
 
 
-def paper_threshold(theta: float | None, rank: int) -> float | None:
+def paper_margin(theta: float | None, rank: int) -> float | None:
     """The paper's 1e-3, sinking with the plateau as θ closes. Its tensor needs rank 3 for that."""
     if theta is None or rank < 3:
         return None
     sunk = min(1.0, math.sin(theta) ** 2 / math.sin(PAPER_THETA) ** 2)
     return max(1e-12, float(f"{1e-3 * sunk:.12g}"))
+
+
+def is_noiseless_paper(tensor: Array | None) -> bool:
+    return tensor is not None and paper_angle(tensor) is not None and tensor[1, 2, 0] == 0

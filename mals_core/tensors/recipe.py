@@ -30,12 +30,14 @@ class Recipe(Options, ABC):
         factors = self.factors()
         tensor = Model(np.ones(factors[0].shape[1]), tuple(factors)).to_tensor()
         if noise := getattr(self, "noise", 0):
-            errors = generator(getattr(self, "seed", 0), Purpose.DATA, 1).standard_normal(
-                tensor.shape
-            )
+            errors = self.errors()
             errors *= noise * np.linalg.norm(tensor) / np.linalg.norm(errors)
             tensor += errors
         return tensor
+
+    def errors(self) -> Array:
+        """The noise, before it is scaled."""
+        return generator(getattr(self, "seed", 0), Purpose.DATA, 1).standard_normal(self.shape)
 
     def truth(self) -> Model:
         return Model.of(self.factors())

@@ -73,9 +73,10 @@ def test_a_shared_job_runs_once_and_stops_with_its_last_watcher(guests):
 
 def test_new_settings_cancel_the_old_run(guests):
     old = Counting()
+    guests[0].settle_on(mc.Race())
     guests[0].watch("race", old.order)
     until(lambda: old.done)
-    guests[0].settle_on("other settings", None)
+    guests[0].settle_on(mc.Race(rank=2))
     until(lambda: old.closed)
 
 

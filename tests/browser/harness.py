@@ -14,6 +14,24 @@ from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
 LAUNCHER = (sys.executable, "-m", "mals_app.launcher", "--no-browser", "--port")
+# Seconds differ from run to run, so tables and the count of sharing runs are left out.
+_SNAPSHOT = """() => {
+    const all = (selector) => [...document.querySelectorAll(selector)];
+    const charts = all(".mals-chart");
+    const text = all('[data-testid="stMain"]')[0]?.innerText;
+    if (!all('[data-test-script-state="notRunning"]').length || !charts.length) return null;
+    if (/Running|Computing|Measuring|sorting/.test(text)) return null;
+    if (charts.some((plot) => !plot._fullData)) return null;
+    return {
+        address: location.href,
+        controls: all("input:not([type=file])").filter((e) => e.checkVisibility()).map((e) =>
+            [e.getAttribute("aria-label"), e.type === "checkbox" ? e.checked : e.value]),
+        chosen: all('[aria-checked="true"], [aria-pressed="true"]').map((e) => e.textContent),
+        text: all('.mals-headline, [data-testid="stMarkdownContainer"] > p').filter((e) =>
+            e.checkVisibility()).map((e) => e.textContent),
+        charts: charts.map((plot) => plot.wanted.figure.replace(/"uirevision":"[^"]*"/, "")),
+    };
+}"""
 expect.set_options(timeout=30_000)
 
 
@@ -119,6 +137,16 @@ class Tab:
         self.page.mouse.move(left, top, steps=3)
         self.page.wait_for_timeout(200)  # Plotly clicks what it has last seen hovered
         self.page.mouse.click(left, top)
+
+    def settled(self):
+        """The controls, the text and the charts, once nothing runs or changes any more."""
+        last = None
+        for _ in range(120):
+            self.page.wait_for_timeout(250)
+            if (now := self.page.evaluate(_SNAPSHOT)) and now == last:
+                return now
+            last = now
+        raise TimeoutError(last)
 
     def python_lines(self):
         self.page.get_by_text("The same in Python").click()

@@ -48,6 +48,10 @@ def test_curves_grow_in_place_and_stop_keeps_them(new_tab):
     settings = json.loads(tab.handed_in().read("settings.json"))
     assert not settings["finished"]
     assert f"By iteration {settings['compared_at_iteration']:,}," in kept
+    exec(tab.handed_in().read("reproduce.py"), names := {})
+    assert names["result"].verdict == kept
+    tab.go("Line search")
+    tab.see(f"Outcome by iteration {settings['compared_at_iteration']:,} (stopped)")
 
 
 def test_moving_theta_cancels_the_run_and_reaches_the_url(new_tab):

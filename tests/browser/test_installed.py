@@ -74,7 +74,7 @@ def test_tune_runs_on_the_scheduler_given_at_launch(new_tab):
     with LocalCluster(**options) as cluster, Client(cluster) as client:
         client.get_task_stream()
         with server((*LAUNCHER[:-1], "--dask", cluster.scheduler_address, "--port")) as (url, _):
-            tab = new_tab("tune?budget=50&values_theta=3,8&and=Nothing", url)
+            tab = new_tab("tune?budget=50&values_theta=3,+8&and=Nothing", url)
             tab.see("run again on a fresh seed")
             tab.page.goto("about:blank")
         assert len(client.get_task_stream()) >= 4

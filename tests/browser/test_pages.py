@@ -1,5 +1,6 @@
 import io
 import re
+import struct
 
 import numpy as np
 import pandas as pd
@@ -58,15 +59,24 @@ def test_method_measures_table_one_under_each_reading(new_tab):
 
 
 def test_tune_fills_a_grid_whose_cells_open_on_compare(new_tab):
-    tab = new_tab("tune?budget=100&values_theta=3,8&values_search_radius=0.05,0.2&cell_trials=60")
+    tab = new_tab("tune?budget=100&values_theta=3,+8&values_search_radius=0.05,0.2&cell_trials=60")
     tab.see("run again on a fresh seed")
     table = pd.read_csv(io.BytesIO(tab.download("Download CSV")))
     cells = tab.run_python_lines()["study"].cells
     np.testing.assert_allclose(
         table.challenger_rate, [cell.comparison.challenger.rate.value for cell in cells]
     )
+    address = tab.page.url
     tab.click_point("Study", 1, 1)
     expect(tab.headline).to_have_text(cells[3].comparison.verdict)
+    for come_back in tab.page.go_back, lambda: tab.go("Tune"):
+        come_back()
+        tab.see("run again on a fresh seed")
+        # With the very seconds that it took, so it was not run again.
+        pd.testing.assert_frame_equal(pd.read_csv(io.BytesIO(tab.download("Download CSV"))), table)
+        assert come_back != tab.page.go_back or tab.page.url == address
+        tab.click_point("Study", 0, 1)
+        expect(tab.headline).to_have_text(cells[1].comparison.verdict)
 
 
 def test_model_finds_the_dyes_and_their_number(new_tab):
@@ -102,3 +112,25 @@ def test_each_page_takes_four_ways_and_constraints_by_mode(new_tab, path, title)
     if path not in ("method", "data"):
         assert "unimodal=(False, False, True, False)" in tab.python_lines()
         assert "uintic" not in tab.page.get_by_test_id("stMain").inner_text()
+
+
+def test_on_a_phone_no_column_of_a_table_is_out_of_sight(new_tab):
+    tab = new_tab("?trials=9", size=(390, 844), color_scheme="dark")
+    tab.see("The same in Python")
+    assert tab.page.locator(".mals-table").evaluate("e => e.scrollWidth <= e.clientWidth")
+    # A hover label's name stands on the paper's colour, which must not be the ink's.
+    assert tab.wait_for("Convergence", "plot.layout.paper_bgcolor") < "#3"
+
+
+@pytest.mark.parametrize("form", ["SVG", "PNG"])
+def test_a_chart_downloads_on_white_with_its_legend(new_tab, form):
+    tab = new_tab("?trials=9", color_scheme="dark")
+    tab.settled()
+    tab.chart("Convergence").hover()
+    image = tab.download(f"Download as {form}")
+    if form == "SVG":
+        assert all(
+            part in image for part in (b">MALS<", b"fill: rgb(255, 255, 255)", b"rgb(49, 51, 62)")
+        )
+    else:
+        assert struct.unpack(">I", image[16:20])[0] >= 2880

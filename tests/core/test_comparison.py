@@ -3,9 +3,10 @@ import math
 import numpy as np
 import pytest
 from scipy import stats
+from statsmodels.stats.multitest import multipletests
 
 import mals_core as mc
-from mals_core.racing import cost_histogram, statistics
+from mals_core.racing import RaceRun, cost_histogram, statistics
 from tests import naive
 
 
@@ -61,14 +62,14 @@ def test_the_winner_is_named_whichever_side_it_is_on():
 def test_where_both_succeed_the_verdict_rests_on_iterations():
     result = mc.compare(*pair(naive.low_rank((8, 8, 8), 1, noise=0.1), 1, trials=100))
     assert (result.basis, result.winner) == ("iterations", "ALS")
-    assert "ALS gets there sooner, saving a median" in result.verdict
+    assert f"median iterations {result.baseline.median_iterations:g} and" in result.verdict
 
 
 @pytest.mark.parametrize("rank", [2, 3])
-def test_a_shared_start_gets_no_rate(rank):
-    result = mc.compare(*pair(mc.paper_tensor(), rank, trials=30, start="svd"))
+def test_from_a_shared_start_only_a_method_that_draws_has_a_rate(rank):
+    result = mc.compare(*pair(mc.paper_tensor(), rank, trials=200, start="svd", max_iter=30))
     assert result.baseline.rate is result.p_value is result.winner is None
-    assert "%" not in result.verdict
+    assert f"in {result.challenger.successes.mean():.0%} of 200 trials and ALS" in result.verdict
 
 
 def test_a_stopped_run_is_compared_where_both_have_been():
@@ -106,3 +107,63 @@ def test_a_larger_budget_wins_nothing():
     short, long = (mc.fit(mc.paper_tensor(), 3, trials=200, max_iter=n) for n in (20, 400))
     result = mc.compare(short, long)
     assert (result.iteration, result.winner) == (20, None)
+
+
+def test_a_little_noise_leaves_the_papers_result_as_it_is():
+    clean, noisy = (
+        mc.compare(*pair(mc.PaperTensor(noise=noise).tensor(), 3, trials=500))
+        for noise in (0, 0.001)
+    )
+    assert noisy.threshold == pytest.approx(1e-3, rel=0.05)
+    assert noisy.challenger.rate.value == pytest.approx(clean.challenger.rate.value, abs=0.05)
+    assert "MALS wins, by McNemar's exact test" in noisy.verdict
+
+
+def test_on_a_large_baseline_a_fit_that_misses_the_signal_fails():
+    signal = naive.low_rank((10, 10, 10), 2)
+    tensor = (
+        1e4
+        + signal / np.linalg.norm(signal)
+        + 1e-3 * np.random.default_rng(0).normal(size=signal.shape)
+    )
+    standing = mc.drain(RaceRun(mc.Race(mc.Given(tensor), trials=20)).steps())
+    assert standing.compare().threshold < 0.002
+    assert mc.compare(*standing.runs).threshold < mc.decompose(tensor, 1).cost
+
+
+def test_missing_a_weak_component_is_no_success():
+    truth = mc.Model(np.array([1, 1e-5]), mc.RandomTensor(rank=2).truth().factors)
+    race = mc.Race(mc.Given(truth.to_tensor()), 2, trials=5, max_iter=20)
+    assert mc.drain(RaceRun(race).steps()).compare().threshold < 1e-12
+
+
+def test_where_neither_succeeds_the_verdict_rests_on_final_costs():
+    tensor = np.zeros((2, 2, 2))
+    tensor[0, 0, 1] = tensor[0, 1, 0] = tensor[1, 0, 0] = 1
+    race = mc.Race(mc.Given(tensor), 2, challenger=mc.Contender(mc.ELS()), trials=100)
+    result = mc.drain(RaceRun(race).steps()).compare()
+    assert (result.basis, result.winner) == ("cost", "ELS")
+    assert "ELS wins on final cost" in result.verdict
+
+
+def test_costs_that_differ_by_rounding_name_no_winner():
+    runs = pair(naive.low_rank((5, 5, 5), 1, noise=0.3), 1, ("als", "lm"), trials=100)
+    assert (mc.compare(*runs, threshold=0).basis, mc.compare(*runs, threshold=0).winner) == (
+        "cost",
+        None,
+    )
+
+
+def test_holms_correction_is_statsmodels():
+    p_values = [0.04, 0.001, 0.3, 0.02, 0.9]
+    assert statistics.holm(p_values) == pytest.approx(multipletests(p_values, method="holm")[1])
+
+
+def test_the_interval_of_a_ratio_of_efforts_covers_19_times_in_20():
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(1000):
+        luck = rng.random(300)
+        sides = [(np.where(luck < rate, 20.0, 100.0), luck < rate) for rate in (0.5, 0.25)]
+        ratio, _ = statistics.effort_ratio(*sides)
+        covered.append(ratio.low < 120 / 320 < ratio.high)
+    assert 0.93 < np.mean(covered) < 0.97

@@ -7,8 +7,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 
+def as_cell(text: str) -> str:
+    """Users' text for a CSV, in which a spreadsheet must find no formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
 def csv_text(rows: Iterable[Iterable[Any]]) -> str:
-    """For numbers and the app's words. Users' text goes into a workbook, where it has a type."""
     text = io.StringIO()
     csv.writer(text).writerows(rows)
     return text.getvalue()

@@ -1,12 +1,13 @@
-"""What is downloaded from Compare and Tune, and the record that goes with every download."""
+"""What is downloaded from Compare, and the record that goes with every download."""
 
 import json
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
+
 import mals_core as mc
-from mals_core.racing import METRICS
 from mals_core.tensors import Recipe
 
 from ...datasets import Dataset
@@ -55,9 +56,12 @@ def comparison_archive(
             "settings.json": json.dumps(settings, indent=1, ensure_ascii=False),
             "verdict.txt": "\n".join([result.verdict, *notes, ""]),
             "trials.csv": csv_text(_trial_rows(runs, result)),
-            **{f"history_{role}.csv": _history(run) for role, run in zip(roles, runs, strict=True)},
+            **{
+                f"history_{role}.csv": _history(run, result.iteration)
+                for role, run in zip(roles, runs, strict=True)
+            },
             "figures.html": _page(dataset, result, figures),
-            "reproduce.py": snippets.comparison(dataset, race, result.threshold),
+            "reproduce.py": snippets.of_result(dataset, race, result),
         }
     )
 
@@ -70,18 +74,18 @@ def _trial_rows(runs: tuple[mc.Runs, mc.Runs], result: mc.Comparison) -> Iterato
             run.start_costs,
             score.costs,
             score.successes,
-            run.iterations,
-            run.rounds,
-            run.stop,
+            run.iterations.clip(max=result.iteration),
+            run.rounds if run.free_rounds else run.rounds.clip(max=result.iteration),
+            np.where(run.iterations > result.iteration, mc.Stop.INTERRUPTED.value, run.stop),
         )
         for row in zip(*(column.tolist() for column in columns), strict=True):
             yield run.label, *row
 
 
-def _history(runs: mc.Runs) -> Iterator[str]:
-    yield csv_text([["trial", *range(runs.reached + 1)]])
+def _history(runs: mc.Runs, upto: int) -> Iterator[str]:
+    yield csv_text([["trial", *range(min(upto, runs.reached) + 1)]])
     for trial, costs, last in zip(runs.trials, runs.history, runs.iterations, strict=True):
-        yield csv_text([[trial, *costs[: last + 1].tolist()]])
+        yield csv_text([[trial, *costs[: min(last, upto) + 1].tolist()]])
 
 
 def _page(dataset: Dataset, result: mc.Comparison, figures: dict[str, Figure]) -> Iterator[str]:
@@ -96,43 +100,3 @@ def _page(dataset: Dataset, result: mc.Comparison, figures: dict[str, Figure]) -
         yield to_html(
             figure, include_plotlyjs=place == 0, full_html=False, validate=False, default_height=420
         )
-
-
-def study_table(found: mc.Study) -> str:
-    parts = "value", "low", "high"
-    measures = [
-        (m, side) for m in METRICS for side in ((False,) if m == "difference" else (True, False))
-    ]
-    names = [
-        m if m == "difference" else f"{'baseline' if side else 'challenger'}_{m}"
-        for m, side in measures
-    ]
-    header = [
-        *found.grid,
-        "baseline",
-        "challenger",
-        "trials",
-        "seed",
-        "threshold",
-        "winner",
-        "p_value",
-    ]
-    rows: list[list[Any]] = [
-        [*header, *(f"{name}_{part}".removesuffix("_value") for name in names for part in parts)]
-    ]
-    for cell in found.cells:
-        result = cell.comparison
-        facts = [score.label for score in result.scores], [cell.race.trials, cell.race.seed]
-        estimates = (v for m, side in measures for v in METRICS[m].estimate(result, side))
-        rows.append(
-            [
-                *cell.values,
-                *facts[0],
-                *facts[1],
-                result.threshold,
-                result.winner,
-                result.p_value,
-                *estimates,
-            ]
-        )
-    return csv_text(rows)

@@ -59,5 +59,5 @@ class Plan:
 
     def cell_roles(self, row: int) -> list[Role]:
         if row == self.header:
-            return [Role.LEFT_OUT if role == Role.LEFT_OUT else Role.LABEL for role in self.roles]
+            return [Role.LABEL] * len(self.roles)
         return list(self.roles) if np.any(self.rows == row) else [Role.LEFT_OUT] * len(self.roles)
