@@ -9,7 +9,17 @@ from importlib.metadata import version
 import numpy as np
 from threadpoolctl import threadpool_info
 
-SECTIONS = "sweeps", "shapes", "baseline", "solvers", "scaling", "reading", "browser", "load"
+SECTIONS = (
+    "sweeps",
+    "shapes",
+    "baseline",
+    "solvers",
+    "spectra",
+    "scaling",
+    "reading",
+    "browser",
+    "load",
+)
 
 chosen = sys.argv[1:] or SECTIONS
 if unknown := set(chosen) - set(SECTIONS):

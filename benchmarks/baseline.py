@@ -33,7 +33,7 @@ def earlier_core():
 def both(job, seconds=4):
     """The best time and the result of a function of the core: ours, then the earlier one's."""
     runs = [[], []]
-    while len(runs[0]) < 2 or (len(runs[0]) < 15 and sum(t for t, _ in runs[1]) < seconds):
+    while len(runs[0]) < 1 or (len(runs[0]) < 15 and sum(t for t, _ in runs[1]) < seconds):
         for own, core in zip(runs, (mc, earlier_core()), strict=True):
             own.append(timed(lambda core=core: job(core)))
     return [min(own, key=lambda run: run[0]) for own in runs]

@@ -18,6 +18,7 @@ from mals_core.tensors import Recipe
 from .axes import Axis, axes_of
 from .files import read
 from .preparation import Preparation
+from .units import Units
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -36,6 +37,7 @@ EXAMPLES = {
         "Responses to IL-2 muteins at four time points: Orcutt-Jahns et al. (2021).",
     ),
 }
+EXAMPLE_RANKS = {"COVID-19": 2}  # as the scan suggests
 
 
 class Overview(NamedTuple):
@@ -53,6 +55,9 @@ class Dataset:
     imports: tuple[str, ...] = ()
     public: bool = False  # built in and unchanged, so that visitors can share results on it
     changes: tuple[str, ...] = ()  # what was done to it, in words
+    rank: int = 3  # that it opens at
+    units: Units = field(default_factory=Units)
+    siblings: Mapping[str, mc.Given] = field(default_factory=dict)  # the upload's other arrays
     identity: str = ""  # the same for a recipe whatever its options; never for two uploads
     notes: dict[str, Any] = field(default_factory=dict)  # how it was read
 
@@ -109,9 +114,13 @@ class Dataset:
             imports.append("from mals_app.datasets import Dataset")
             code = f"Dataset.of_recipe('', {code}).prepared({preparation.code}).data"
         else:
-            code = f"{preparation.code}.apply({code})"
-        result = Dataset.of_array(self.name, preparation.apply(array), code, *imports)
-        return replace(result, changes=preparation.describe(self.axes), notes=self.notes)
+            everything = code[: code.rfind(")[") + 1]  # the call that gives all of an upload
+            code = f"{preparation.code}.apply({code}{f', {everything}' * preparation.uses_others})"
+        result = Dataset.of_array(
+            self.name, preparation.apply(array, self.siblings), code, *imports
+        )
+        changes = tuple(text for text, _ in preparation.steps(self.axes))
+        return replace(result, changes=changes, notes=self.notes, units=result.notes["units"])
 
 
 def example(name: str) -> xr.DataArray:
@@ -126,4 +135,4 @@ def example_dataset(label: str) -> Dataset:
     found = Dataset.of_array(
         label, example(name), f"example({name!r})", "from mals_app.datasets import example"
     )
-    return replace(found, public=True, identity=label)
+    return replace(found, public=True, identity=label, rank=EXAMPLE_RANKS.get(label, 3))

@@ -49,7 +49,8 @@ class Upload:
                 continue
             found = Dataset.of_array(name, array, f"{call}[{key!r}]", *imports)
             found.notes["reading"] = repr(options)
-            datasets[key] = replace(found, identity=f"{identity} {key}")
+            siblings = {other: mc.Given(a.values) for other, a in arrays.items() if other != key}
+            datasets[key] = replace(found, identity=f"{identity} {key}", siblings=siblings)
         for dataset in datasets.values():
             dataset.notes["left_out"] = dataset.notes["left_out"] | unfit
         # Were the likeliest array dropped, a blank or a mask would take its place.

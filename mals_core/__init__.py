@@ -10,12 +10,15 @@ from .model import Model
 from .modelling import (
     Decomposition,
     RankScan,
+    SplitHalf,
     core_consistency,
     decompose,
     degeneracy,
     factor_match,
     scan_ranks,
+    score,
     slice_influence,
+    split_half,
 )
 from .racing import Comparison, Contender, Race, Study, compare, study
 from .replaying import ReplayedRound, replay
@@ -56,6 +59,7 @@ __all__ = [
     "ReplayedRound",
     "Runs",
     "Search",
+    "SplitHalf",
     "Stop",
     "Study",
     "as_real",
@@ -71,6 +75,8 @@ __all__ = [
     "paper_tensor",
     "replay",
     "scan_ranks",
+    "score",
     "slice_influence",
+    "split_half",
     "study",
 ]  # fmt: skip

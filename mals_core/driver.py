@@ -192,7 +192,7 @@ class Fit:
                 raise InputError("The start is too large for these data: its cost overflows.")
             batch = Batch(self.problem, self.constraints, self._all.seed, trials, point, cost)
             self._start_costs[rows] = cost
-            self.method.choose_start(batch, self._starts)
+            yield from self.method.choose_start(batch, self._starts)
             batch.memory.update(recounted=batch.cost, doubt=np.zeros(len(rows)))
             self._searched_costs[rows] = batch.cost
             self._all.store(rows, batch)

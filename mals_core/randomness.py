@@ -15,6 +15,8 @@ class Purpose(IntEnum):
     PROBES = 2
     HOLD_OUT = 3
     SKETCH = 4
+    HALVES = 5
+    TUNING = 6
 
 
 def generator(seed: int, purpose: Purpose, *key: int) -> np.random.Generator:

@@ -1,100 +1,179 @@
 """Model: the best decomposition of the current tensor, and how far to trust it."""
 
+from dataclasses import replace
 from functools import partial
 
+import numpy as np
 import streamlit as st
 
+from mals_app.figures import loadings, style, tensor
 from mals_app.figures import model as figures
-from mals_app.figures import style, tensor
 from mals_app.files.downloads import reports
-from mals_app.files.downloads.model_files import MODEL_FORMATS
+from mals_app.files.downloads.exports import workbook
+from mals_app.files.downloads.model_files import MODEL_FORMATS, Saved, tensor_file
+from mals_app.spectra import Fluorophores
+from mals_app.text import model as words
 from mals_app.text import snippets
-from mals_app.text.model import model_findings, outlier_note
+from mals_app.text.escaping import for_label
 from mals_app.text.race import constraint_texts
-from mals_app.ui import chart, controls, frame, live, widgets
+from mals_app.ui import chart, controls, frame, live, saved_model, widgets
+from mals_app.ui.address import address
+from mals_app.ui.tensor_picker import preparation_of, set_preparation
 from mals_app.work import orders
 from mals_core.limits import MAX_RANK
 
 setup = frame.setup()
 dataset, race = setup.dataset, setup.race
+axes, units = dataset.axes, dataset.units
+title = ", ".join([f"Rank {race.rank}", *constraint_texts(race, axes)]) + f" · {dataset.name}"
 
 
-def the_model(fitted: orders.Fitted) -> None:
-    model = fitted.model
-    loadings = figures.loadings(model, dataset.axes)
-    widgets.beside_pin("Model", loadings, "Loadings", 340)
-    findings = model_findings(model, fitted.core_consistency, dataset.truth)
-    for column, (name, value, meaning) in zip(st.columns(len(findings)), findings, strict=True):
-        with column, st.container(gap="xxsmall"):
-            st.metric(name, value)
-            st.caption(meaning)
+def the_verdict(fitted: orders.Fitted) -> None:
+    verdict, advice = words.model_verdict(fitted, bool(race.nonnegative))
+    suggested = scan and not scan.running and scan.latest.value and scan.latest.value.suggested
+    with heading, st.container(gap="xsmall"):
+        widgets.headline(verdict)
+        widgets.plain(f"{title}. {advice}" + f" Suggested rank: {suggested}." * bool(suggested))
+    with st.container(horizontal=True):
+        for name, value, meaning in words.model_figures(fitted, dataset.truth):
+            st.metric(name, value, help=meaning, width="content")
 
-    record = reports.record(
-        dataset, rank=race.rank, starts=starts, seed=race.seed, **race.constraints,
-        cost=model.cost, explained=model.explained,
-    )  # fmt: skip
+
+def components(fitted: orders.Fitted) -> None:
+    figure = loadings.loadings(model, axes)
+    widgets.beside_pin("Model", figure, "Loadings", loadings.height(race.rank))
+    more = f" The first {loadings.MOST_ROWS} components are drawn." * (
+        race.rank > loadings.MOST_ROWS
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
-        widgets.pin_button("Model", f"{title}: {model.explained:.3%} explained", loadings)
-        for label, (name, write) in MODEL_FORMATS.items():
-            widgets.download(label, partial(write, model, dataset.axes, record), name)
+        widgets.pin_button("Model", f"{title}: {fitted.model.explained:.3%} explained", figure)
         st.caption(
-            "Columns have length 1. Weights: "
-            + ", ".join(f"{weight:.4g}" for weight in model.weights)
+            f"The first column has scores in the data's units; loadings have length 1.{more}"
         )
 
 
-def one_slice(fitted: orders.Fitted) -> None:
-    at, shown = widgets.slice_picker(dataset.axes)
-    data, model = dataset.slice(at), fitted.model.slice(at)
-    matrices = {"Data": data, "Model": model, tensor.RESIDUAL: data - model}
-    chart.show(tensor.heatmaps(matrices, shown), "Data, model and residual", 340)
+def spectra(_: orders.Fitted) -> None:
+    assert dyes
+    rows = 1 if race.rank <= 4 else -(-min(race.rank, loadings.MOST_ROWS) // 3)
+    chart.show(loadings.fluorophore_maps(dyes), "Spectra of the components", 80 + 230 * rows)
+    chart.show(loadings.fmax(dyes), "Fmax", loadings.height(race.rank))
+    header = [dyes.samples.name, *(f"ex {ex:.0f}, em {em:.0f}" for em, ex in dyes.peaks)]
+    body = zip(dyes.samples.labels.tolist(), dyes.fmax.tolist(), strict=True)
+    table = [header, *([label, *own] for label, own in body)]
+    widgets.download("Fmax", lambda: workbook({"Fmax": table}), "fmax.xlsx")
 
 
-def the_scan() -> None:
-    found = scan.latest.value
-    with progress:
-        live.status("scan", scan)
-    figure = figures.rank_scan(found, highest) if found else style.waiting(scan.running)
-    chart.show(figure, "Rank scan", 300)
-    if found and not scan.running:
-        st.markdown(f"**Suggested rank: {found.suggested or 'unclear'}.** {found.reason}")
+def the_fit(fitted: orders.Fitted) -> None:
+    def one_slice() -> None:
+        at, shown = widgets.slice_picker(axes)
+        data, own = (units.values(each.slice(at), at) for each in (dataset, fitted.model))
+        matrices = {"Data": data, "Model": own, tensor.RESIDUAL: data - own}
+        chart.show(tensor.heatmaps(matrices, shown), "Data, model and residual", 320)
+
+    live.part("slice", one_slice)
+    chart.show(figures.influence(fitted.influence, axes), "Residual and leverage", 300)
+    widgets.plain(words.outlier_note(fitted, axes))
+    before = preparation_of(setup.source)
+    for mode, (axis, found) in enumerate(
+        zip(before.modes(setup.source.axes), fitted.influence, strict=True)
+    ):
+        if found.outliers.size and not words.is_exact(fitted.model):
+            places = np.flatnonzero(before.kept(mode, len(axis.labels)))[found.outliers].tolist()
+            if st.button(f"Drop {len(places)} from {for_label(axis.name)}", f"drop {mode}"):
+                drop = tuple(sorted([*before.drop, *((mode, place) for place in places)]))
+                set_preparation(setup.source, replace(before, drop=drop))
 
 
-title = ", ".join([f"The best model of rank {race.rank}", *constraint_texts(race, dataset.axes)])
-title += f" · {dataset.name}"
-heading, settings = st.columns([5, 1], vertical_alignment="center")
-with settings:
-    starts = controls.number(
-        "Starts",
-        1,
-        200,
-        10,
-        "starts",
-        "More starts make it likelier that the best model is among them. This page picks its own "
-        "method and budget.",
-    )
-with heading:
-    widgets.headline(title)
-best = live.start("model", orders.best_model(dataset, race, starts))
+def the_rank(_: orders.Fitted) -> None:
+    def the_scan() -> None:
+        assert scan
+        found = scan.latest.value
+        with progress:
+            live.status("scan", scan)
+        if found and not scan.running:
+            st.markdown(f"**Suggested rank: {found.suggested or 'unclear'}.** {found.reason}")
+            with st.container(horizontal=True):
+                for rank in found.plausible:
+                    if st.button(f"Take rank {rank}", disabled=rank == race.rank):
+                        address().put(rank=rank)
+                        st.rerun()
+        if found:
+            widgets.table(words.rank_rows(found))
+        chart.show(
+            figures.rank_scan(found, highest) if found else style.waiting(scan.running),
+            "Rank scan",
+            280,
+        )
 
-if fitted := best.latest.value:
-    the_model(fitted)
-    st.subheader("Data, model and residual", anchor=False)
-    live.part("slice", partial(one_slice, fitted))
-    st.subheader("Outliers", anchor=False)
-    st.caption(outlier_note(fitted.model))
-    chart.show(figures.influence(fitted.influence, dataset.axes), "Residual and leverage", 300)
-
-    st.subheader("Which rank?", anchor=False)
     control, progress = st.columns([1, 3], vertical_alignment="bottom")
     progress.empty()
     with control:
-        highest = controls.number(
-            "Scan up to rank", 2, MAX_RANK, 6, "scan", "A tenth of the entries is held out."
+        controls.number("Scan up to rank", 2, MAX_RANK, 6, "scan")
+    if scan:
+        live.follow("scan", the_scan, scan, interval=0.4)
+
+
+def the_halves(fitted: orders.Fitted) -> None:
+    if not (halves := fitted.halves):
+        chart.show(style.waiting(best.running), "Halves", 300)
+        return
+    widgets.plain(halves.verdict)
+    if halves.models:
+        models = {f"split {n // 2 + 1}{'ab'[n % 2]}": each for n, each in enumerate(halves.models)}
+        rows = [f"Component {n}<br>{value:.3f}" for n, value in enumerate(halves.congruence, 1)]
+        chart.show(loadings.overlaid(models, axes, rows), "Halves", loadings.height(race.rank))
+        st.caption(
+            "Loadings of the prepared data, from each half of three splits of the first axis."
         )
+
+
+def downloads(fitted: orders.Fitted) -> None:
+    record = reports.record(
+        dataset, rank=race.rank, starts=starts, seed=race.seed, **race.constraints,
+        cost=fitted.model.cost, explained=fitted.model.explained,
+    )  # fmt: skip
+
+    def tensor_of(name: str) -> bytes:
+        data, own = units.values(dataset.values), units.values(fitted.model.to_tensor())
+        values = np.where(np.isnan(data), own, data) if name == "completed" else data - own
+        return tensor_file(values, axes, name, record)
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for label, (name, write) in MODEL_FORMATS.items():
+            widgets.download(label, partial(write, Saved(model, axes, record, units)), name)
+        for label, name in ("Completed tensor", "completed"), ("Residuals", "residuals"):
+            widgets.download(label, partial(tensor_of, name), f"{name}.nc")
+
+
+heading, settings = st.columns([6, 1], vertical_alignment="center")
+with settings:
+    help_ = "More starts make it likelier that the best model is among them."
+    starts = controls.number("Starts", 1, 200, 10, "starts", help_)
+highest = controls.number_at("scan", 2, MAX_RANK) or 6
+best, scan = live.start("model", orders.best_model(dataset, race, starts)), None
+
+if fitted := best.latest.value:
     scan = live.start("scan", orders.rank_scan(dataset, race, highest, starts), wait=False)
-    live.follow("scan", the_scan, scan, interval=0.4)
-    widgets.python_lines(snippets.model(dataset, race, starts, highest))
+    model = units.model(fitted.model)
+    dyes = Fluorophores.of(model, axes)
+    the_verdict(fitted)
+    tabs = {"Components": components} | ({"Spectra": spectra} if dyes else {})
+    tabs |= {"Fit": the_fit, "Rank": the_rank, "Halves": the_halves}
+    tabs |= {"Saved model": lambda _: saved_model.draw(dataset, model)}
+    tab = controls.switch("Tab", list(tabs), "tab")
+    with st.container(), frame.showing_errors():
+        tabs[tab](fitted)
+    if best.running or best.stopped or best.error:
+        live.follow("checks", lambda: live.status("model", best), best, interval=0.4)
+    downloads(fitted)
+    if tab != "Rank":
+        live.follow("scanning", lambda: None, scan, interval=0.4)
+    is_scanned = not (scan.running or scan.stopped or scan.error)
+    widgets.python_lines(snippets.model(dataset, race, starts, highest * is_scanned))
 else:
-    live.follow("waiting", lambda: live.status("model", best), best)
+    with heading:
+        widgets.headline(title)
+    live.follow(
+        "waiting", lambda: st.rerun() if best.latest.value else live.status("model", best), best
+    )
     chart.show(style.waiting(best.running), "Loadings", 340)

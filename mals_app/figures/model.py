@@ -1,11 +1,11 @@
-"""A fitted model: its loadings, its outliers, and the scan over ranks."""
+"""A fitted model: its outliers, and the scan over ranks."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from mals_core import Model, RankScan
+from mals_core import RankScan
 from mals_core.modelling import CONSISTENT, SliceInfluence
 
 from ..axes import Axis
@@ -16,18 +16,16 @@ from .style import (
     component_colour,
     domains,
     figure,
-    labelled_axis,
     line,
     markers,
     panel_title,
-    positions,
     rule,
 )
 
 MOST_POINTS = 2000
 
 
-def _panel(
+def panel(
     place: int, domain: list[float], x_axis: dict[str, Any], y_axis: dict[str, Any]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """The keywords that put a trace in a panel, and that panel's part of the layout."""
@@ -39,40 +37,6 @@ def _panel(
     return {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}, layout
 
 
-def loadings(model: Model, axes: Sequence[Axis]) -> Figure:
-    traces, layout = [], dict[str, Any]()
-    for mode, (factor, own, domain) in enumerate(
-        zip(model.factors, axes, domains(len(axes), 0.06), strict=True)
-    ):
-        y_axis = axis("" if mode else "Loading", zeroline=True, zerolinecolor="#8a8f98")
-        inside, panel = _panel(mode, domain, labelled_axis(own), y_axis)
-        layout |= panel
-        shown = np.arange(0, len(factor), -(-len(factor) // MOST_POINTS))
-        is_curve = own.is_numeric and len(factor) > 15
-        for index, column in enumerate(factor.T):
-            trace = line(
-                positions(own)[shown],
-                column[shown],
-                f"Component {index + 1}",
-                component_colour(index),
-                2.5 if is_curve else 1.2,
-                legendgroup=str(index),
-                showlegend=not mode,
-                **inside,
-            )
-            if not is_curve:
-                trace |= {
-                    "mode": "lines+markers" if len(shown) < 60 else "markers",
-                    "marker": {"size": 7 if len(shown) < 60 else 4},
-                }
-                trace |= {
-                    "hovertext": [for_html(own.text(i)) for i in shown.tolist()],
-                    "hoverinfo": "text+y+name",
-                }
-            traces.append(trace)
-    return figure(traces, [own.name for own in axes], showlegend=model.rank <= 12, **layout)
-
-
 def influence(modes: Sequence[SliceInfluence], axes: Sequence[Axis]) -> Figure:
     """Each slice's share of the residual against its leverage, with the extreme ones named."""
     traces, layout = [], dict[str, Any]()
@@ -82,12 +46,12 @@ def influence(modes: Sequence[SliceInfluence], axes: Sequence[Axis]) -> Figure:
         y_axis = axis(
             "" if mode else "Share of the residual", tickformat=".1~%", rangemode="tozero"
         )
-        inside, panel = _panel(mode, domain, axis("Leverage", rangemode="tozero"), y_axis)
-        layout |= panel
+        inside, own_layout = panel(mode, domain, axis("Leverage", rangemode="tozero"), y_axis)
+        layout |= own_layout
         share = found.residual / (found.residual.sum() or 1)
         shown = np.argsort(-share - found.leverage / found.leverage.sum())[:MOST_POINTS]
         names = [for_html(own.text(index)) for index in shown]
-        extreme = share.argmax(), found.leverage.argmax()
+        extreme = found.outliers[:6].tolist() or [share.argmax(), found.leverage.argmax()]
         trace = markers(
             found.leverage[shown], share[shown], "", component_colour(0), size=6, **inside
         )
@@ -111,6 +75,20 @@ def influence(modes: Sequence[SliceInfluence], axes: Sequence[Axis]) -> Figure:
     )
 
 
+def _percent_ticks(errors: Sequence[float]) -> dict[str, Any]:
+    """About five round values over the errors' range, on a logarithmic axis."""
+    seen = [max(error, 1e-16) for error in errors if np.isfinite(error)]
+    low, high = min(seen) / 1.15, max(seen) * 1.15
+    digits = 1 if high > 4 * low else 2
+    ticks = sorted({float(f"{tick:.{digits}g}") for tick in np.geomspace(low, high, 5)})
+    texts = [f"{100 * tick:g}%" if tick > 1e-5 else f"{tick:.0e}" for tick in ticks]
+    return {
+        "tickvals": ticks,
+        "ticktext": texts,
+        "range": np.log10([min(low, ticks[0]), max(high, ticks[-1])]).tolist(),
+    }
+
+
 def rank_scan(scan: RankScan, highest: int) -> Figure:
     ranks, fits = np.array(list(scan.fits)), scan.fits.values()
     agreement = np.array([fit.model.agreed / len(fit.model.matches) for fit in fits])
@@ -120,8 +98,7 @@ def rank_scan(scan: RankScan, highest: int) -> Figure:
             "Relative error",
             axis(
                 type="log",
-                tickformat=".2~g",
-                dtick="D2" if min(f.error for f in fits) > 1e-4 else None,
+                **_percent_ticks([e for f in fits for e in (f.error, f.held_out_error)]),
             ),
             {"fitted": [f.error for f in fits], "held out": [f.held_out_error for f in fits]},
         ),
@@ -140,10 +117,10 @@ def rank_scan(scan: RankScan, highest: int) -> Figure:
     for place, ((_, y_axis, series), domain) in enumerate(
         zip(panels, domains(3, 0.07), strict=True)
     ):
-        inside, panel = _panel(
+        inside, own_layout = panel(
             place, domain, axis("Rank", range=[0.5, highest + 0.5], dtick=-(-highest // 10)), y_axis
         )
-        layout |= panel
+        layout |= own_layout
         for order, (name, values) in enumerate(series.items()):
             trace = line(
                 ranks,

@@ -134,6 +134,10 @@ class Intake:
         for name, matrix in matrices.items():
             if folded := refolded(matrix):
                 return {name: folded} | tensors
+            if any(matrix.values.shape == tensor.values.shape[1:] for tensor in tensors.values()):
+                return tensors | {
+                    name: Part(matrix.values[None], [Axis(), *matrix.axes])
+                }  # a blank
             if tensors:
                 raise Unclear(
                     f"{name}: It is one matrix beside a tensor, and would be lost.", "leave_out"

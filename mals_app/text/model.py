@@ -1,87 +1,176 @@
 """A model and its diagnostics in words."""
 
+import math
+from collections.abc import Sequence
+
 import numpy as np
 
 import mals_core as mc
-from mals_core.modelling import CONSISTENT, DEGENERATE, consistency_can_judge
+from mals_core.modelling import (
+    CONSISTENT,
+    DEGENERATE,
+    NO_BETTER_THAN_ZERO,
+    VALID,
+    RankFit,
+    consistency_can_judge,
+)
+
+from ..axes import Axis
+from ..work.orders import Fitted
+
+HARDLY_SEEN = 0.3
+MOSTLY_POSITIVE = 0.01  # the share of the sum of squares that negative entries may hold
 
 
-def model_findings(
-    model: mc.Decomposition, consistency: float, truth: mc.Model | None
-) -> list[tuple[str, str, str]]:
-    """For each diagnostic: its name, its value, and what that means for this fit."""
-    starts, cosine = len(model.matches), mc.degeneracy(model)
-    left = f"{1 - model.explained:.3%} of the sum of squares is left."
-    if model.stop == mc.Stop.BUDGET:
-        left += " The fit was still creeping down when its budget ended."
-    findings = [
+def model_verdict(fitted: Fitted, is_nonnegative: bool) -> tuple[str, str]:
+    """How far to trust the model, by its worst fault, and what to try next."""
+    model, error, halves = fitted.model, fitted.held_out_error, fitted.halves
+    if error is None or halves is None:
+        return f"{model.explained:.3%} explained. Checking the model…", ""
+    could_constrain = not is_nonnegative and fitted.negative_share < MOSTLY_POSITIVE
+    fewer = "Try a lower rank" + ", or non-negative factors" * could_constrain + "."
+    left, starts = math.sqrt(max(0.0, 1 - model.explained)), len(model.matches)
+    if error > NO_BETTER_THAN_ZERO:
+        hint = fewer if model.rank > 1 else "These data may hold no such pattern."
+        return "Do not use this model: it predicts unseen entries no better than zero does.", hint
+    if mc.degeneracy(model) < DEGENERATE:
+        return "Do not use this model: it is degenerate, with two components that cancel.", fewer
+    if model.seen.min() < HARDLY_SEEN:
+        return (
+            f"Do not use component {model.seen.argmin() + 1}: it lies mostly in the gaps.",
+            "Crop edges with few entries. In spectra, set emission below the excitation to 0.",
+        )
+    if not model.is_repeatable:
+        found = (
+            "one start cannot confirm itself"
+            if starts == 1
+            else f"only {model.agreed} of {starts} starts found it"
+        )
+        return (
+            f"Unconfirmed: {found}.",
+            f"Try more starts. {fewer.replace('Try', 'If they disagree too, try')}",
+        )
+    if error > 2 * left + 1e-6:
+        return (
+            f"Overfitted: its error is {left:.1%} on entries it saw, and {error:.1%} on others.",
+            fewer,
+        )
+    unseen = "" if math.isnan(error) else f"its error on unseen entries is {error:.1%}, "
+    facts = f"{unseen}{model.agreed} of {starts} starts agree"
+    if halves.validated:
+        return (
+            f"A validated model: {facts}, and so do the halves of the samples.",
+            "See under Rank whether more components hold up too.",
+        )
+    if halves.models:
+        return (
+            f"Repeatable, but not validated: {facts}, but the halves of the samples differ.",
+            f"Look for outliers under Fit. {fewer}",
+        )
+    if fitted.core_consistency < CONSISTENT and consistency_can_judge(model):
+        return f"Repeatable, but doubtful: {facts}, but its components interact.", fewer
+    return f"Repeatable: {facts}.", f"It could not be validated. {halves.verdict}"
+
+
+def model_figures(fitted: Fitted, truth: mc.Model | None) -> list[tuple[str, str, str]]:
+    """For each diagnostic: its name, its value, and what it is."""
+    model, consistency = fitted.model, fitted.core_consistency
+    cosine, error, halves = mc.degeneracy(model), fitted.held_out_error, fitted.halves
+    creeping = " The fit was still creeping down at its end." * (model.stop == mc.Stop.BUDGET)
+    blind = "" if consistency_can_judge(model) else " At this rank it says little."
+    figures = [
         (
             "Explained variance",
             f"{model.explained:.3%}",
-            "The fit is exact." if is_exact(model) else left,
+            f"Of the prepared data's sum of squares.{creeping}",
+        ),
+        (
+            "Held-out error",
+            "…" if error is None else _finite(error, ".2%"),
+            "On a tenth of the entries, fitted without them.",
+        ),
+        (
+            "Starts that agree",
+            f"{model.agreed} of {len(model.matches)}",
+            "With a factor match of 0.95 or more.",
         ),
         (
             "Core consistency",
-            f"{consistency:,.2f}" if consistency > -1e4 else "far below 0",
-            _consistency(consistency, model),
+            _consistency_text(consistency),
+            f"Below {CONSISTENT:g} the components interact.{blind}",
         ),
-        ("Starts that agree", f"{model.agreed} of {starts}", _agreement(model)),
         (
-            "Lowest triple cosine" if len(model.shape) == 3 else "Lowest cosine product",
-            f"{cosine + 0.0:.2f}".replace("-0.00", "0.00"),
-            _degeneracy(cosine),
+            "Lowest cosine product",
+            f"{cosine:.2f}".replace("-0.00", "0.00"),
+            "Of two components. Below −0.85 they cancel.",
+        ),
+        (
+            "Split-half",
+            _finite(halves.congruence.min(), ".3f") if halves else "…",
+            f"The lowest congruence. From {VALID} on it validates.",
         ),
     ]
     if truth:
-        match = mc.factor_match(model, truth)
-        meaning = (
-            "The true components were found."
-            if match >= 0.95
-            else "These are not the true components."
+        help_ = f"1 for the true components, of which there are {truth.rank}."
+        figures.append(("Match with the truth", f"{mc.factor_match(model, truth):.3f}", help_))
+    return figures
+
+
+def _finite(value: float, form: str) -> str:
+    return format(value, form) if np.isfinite(value) else "–"
+
+
+def _consistency_text(value: float) -> str:
+    return f"{value:,.2f}" if value > -1e3 else "< −1,000"
+
+
+def rank_rows(scan: mc.RankScan) -> list[dict[str, str]]:
+    def standing(rank: int, fit: RankFit) -> str:
+        if rank in scan.plausible:
+            return "suggested" if rank == scan.suggested else "plausible"
+        if not fit.is_repeatable:
+            return "starts disagree"
+        return (
+            "components interact"
+            if not fit.is_sound
+            else ""
+            if scan.suggested is None
+            else "too few"
+            if rank < scan.suggested
+            else "no gain"
         )
-        if truth.rank != model.rank:
-            meaning = f"Over the components that can be paired; the true rank is {truth.rank}."
-        findings.append(("Match with the truth", f"{match:.3f}", meaning))
-    return findings
+
+    return [
+        {
+            "Rank": str(rank),
+            "Evidence": standing(rank, fit),
+            "Error": f"{fit.error:.2%}",
+            "Held-out error": _finite(fit.held_out_error, ".2%"),
+            "Core consistency": _consistency_text(fit.core_consistency),
+            "Starts that agree": f"{fit.model.agreed} of {len(fit.model.matches)}",
+            "Split-half": _finite(fit.halves.congruence.min(), ".3f") if fit.halves else "–",
+        }
+        for rank, fit in scan.fits.items()
+    ]
+
+
+def outlier_note(fitted: Fitted, axes: Sequence[Axis]) -> str:
+    if is_exact(fitted.model):
+        return "The fit is exact, so there are no outliers: the residuals are only rounding errors."
+    named = [
+        f"{axis.name} {', '.join(map(axis.text, found.outliers[:12]))}"
+        + " and more" * (len(found.outliers) > 12)
+        for axis, found in zip(axes, fitted.influence, strict=True)
+        if found.outliers.size
+    ]
+    short = " On an axis no longer than the rank, every leverage is 1 and says nothing."
+    note = (
+        f"These stand out in both residual and leverage: {'; '.join(named)}."
+        if named
+        else "No slice stands out in both residual and leverage."
+    )
+    return note + short * (min(fitted.model.shape) <= fitted.model.rank)
 
 
 def is_exact(model: mc.Decomposition) -> bool:
     return model.explained > 1 - 1e-15
-
-
-def outlier_note(model: mc.Decomposition) -> str:
-    if is_exact(model):
-        return "The fit is exact, so there are none: the residuals below are only rounding errors."
-    short = " On an axis no longer than the rank, every leverage is 1 and says nothing."
-    return (
-        "Each point is a slice. One high up is fitted badly; one far right shapes the model on its "
-        "own. One that stands out in both is worth dropping, on the Data page."
-    ) + short * (min(model.shape) <= model.rank)
-
-
-def _consistency(value: float, model: mc.Model) -> str:
-    if model.rank == 1:
-        return "One component always scores 100."
-    if value >= CONSISTENT and not consistency_can_judge(model):
-        return "This says little, since the rank exceeds the length of all axes but one."
-    if value >= CONSISTENT:
-        return "The components do not need to interact: the model suits the data."
-    return "The components interact, which suggests too many, or data that are not multilinear."
-
-
-def _agreement(model: mc.Decomposition) -> str:
-    if len(model.matches) == 1:
-        return "One start cannot confirm itself."
-    second = np.sort(model.matches)[-2]
-    if model.agreed == 1:
-        return f"No other start came closer than a factor match of {second:.2f}: do not rely on it."
-    rest = "" if model.agreed == len(model.matches) else " The others ended elsewhere."
-    return f"They found the same components, with a factor match of 0.95 or more.{rest}"
-
-
-def _degeneracy(cosine: float) -> str:
-    if cosine < DEGENERATE:
-        return (
-            "Degenerate: two components largely cancel. Try a lower rank, or non-negative factors."
-        )
-    return "No degeneracy: that begins below −0.85."

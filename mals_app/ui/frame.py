@@ -26,7 +26,7 @@ _STYLE = """<style>
 [data-testid="stStatusWidget"]:has([data-testid="stStatusWidgetRunningIcon"]) { display: none; }
 [data-testid="stCaptionContainer"] { opacity: 0.8; }
 div:has(> [class*="st-key-unseen"]) { display: none; }
-[data-testid="stMetricValue"] { font-size: clamp(1.3rem, 2.2vw, 2.25rem); }
+[data-testid="stMetricValue"] { font-size: 1.5rem; }
 .mals-headline { font-size: 1.4rem; font-weight: 600; line-height: 1.3; min-height: 1.3em;
   margin: 0; overflow-wrap: anywhere; }
 .mals-live { font-size: 1.3rem; min-height: 2.6em; display: grid; align-content: end; }
@@ -94,6 +94,12 @@ def around(title: str) -> Iterator[None]:
     with st.container():
         if not (title == "Data" and (refused := visitor().refused) and refused.files):
             uploads.show_refusal()
+    with showing_errors():
+        yield
+
+
+@contextmanager
+def showing_errors() -> Iterator[None]:
     try:
         yield
     except NoUpload:

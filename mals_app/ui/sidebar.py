@@ -40,9 +40,9 @@ def draw() -> Setup:
     except mc.InputError as error:
         if isinstance(error, NoUpload):
             shelve_what_was_for_another(None)
-        _race_settings(Dataset.of_recipe("", mc.PaperTensor()), suggested_trials=1000)
+        _race_settings(stand_in := Dataset.of_recipe("", mc.PaperTensor()), stand_in)
         raise
-    settings, search, threshold = _race_settings(dataset, source.affordable_trials)
+    settings, search, threshold = _race_settings(dataset, source)
     return Setup(source, dataset, mc.Race(dataset.data, **settings), search, threshold)
 
 
@@ -69,12 +69,16 @@ def _constraint(name: str, axes: Sequence[Axis]) -> bool | tuple[bool, ...]:
 
 
 def _race_settings(
-    dataset: Dataset, suggested_trials: int
+    dataset: Dataset, suggested: Dataset
 ) -> tuple[dict[str, Any], mc.Search, float | None]:
     with st.container(horizontal=True, wrap=False):
-        rank = controls.number("Rank", 1, MAX_RANK, 3, "rank", "The number of components to fit.")
+        rank = controls.number(
+            "Rank", 1, MAX_RANK, suggested.rank, "rank", "The number of components to fit."
+        )
         help_ = "Random starts, the same for both methods."
-        trials = controls.number("Trials", 1, MOST_TRIALS, suggested_trials, "trials", help_)
+        trials = controls.number(
+            "Trials", 1, MOST_TRIALS, suggested.affordable_trials, "trials", help_
+        )
     with st.container(horizontal=True, wrap=False):
         labels = {
             role: controls.select(role.capitalize(), list(_NAMES), role, default)

@@ -2,7 +2,7 @@
 
 import math
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
 import streamlit as st
 
@@ -12,6 +12,7 @@ from mals_core.tensors import NOISE_HELP
 
 from ..datasets import EXAMPLES, Dataset, example_dataset
 from ..preparation import Preparation
+from ..preparation_link import from_link, to_link
 from ..text.dials import WIDEST_ANGLE, recipe_key
 from ..work.visitor import collect_soon
 from . import controls
@@ -85,7 +86,12 @@ def _drawn(default: mc.RandomTensor | mc.Fluorescence) -> dict[str, Any]:
 
 
 def preparation_of(source: Dataset) -> Preparation:
-    return Preparation.from_link(address().get("prep") or "", source.axes)
+    return from_link(address().get("prep") or "", source.axes)
+
+
+def set_preparation(source: Dataset, preparation: Preparation) -> NoReturn:
+    address().put(prep=to_link(preparation, source.shape) if preparation.changes else None)
+    st.rerun()
 
 
 def prepare(source: Dataset) -> Dataset:

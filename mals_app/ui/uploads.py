@@ -1,7 +1,6 @@
 """Taking in files. Each upload is read once; one that fails leaves all as it was."""
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from mals_core import InputError
 from mals_core.limits import MAX_UPLOAD_BYTES
@@ -11,6 +10,7 @@ from ..text.escaping import for_markdown
 from ..upload import Upload
 from ..work.visitor import collect_soon
 from .address import address, open_page
+from .private import release
 from .session import visitor
 from .widgets import headline, problem
 
@@ -70,7 +70,7 @@ def take() -> bool:
     Streamlit can abandon a run at any use of the session state, and does not repeat a callback.
     So this is part of every run, and keeps its progress in the visitor. True for a new question.
     """
-    guest, held, context = visitor(), address(), get_script_run_ctx()
+    guest, held = visitor(), address()
     with guest.reading:  # an abandoned run may still be at it
         if received := [
             file for place in _PLACES for file in st.session_state.get(_key(place)) or ()
@@ -82,8 +82,7 @@ def take() -> bool:
             is_awaited = held.get("tensor") == UPLOAD and not guest.upload
             keep(Upload.of(files, TableOptions.from_link(is_awaited * (held.get("reading") or ""))))
             guest.uploads += 1
-            for file in received:
-                context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[union-attr]
+            release(received)
     arrival, guest.arrival = guest.arrival, None
     if arrival and arrival.datasets:
         held.put(

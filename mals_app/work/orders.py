@@ -12,7 +12,7 @@ import mals_core as mc
 from mals_core import Computation
 from mals_core.fitting import Constraints, Problem
 from mals_core.limits import MAX_VISITOR_BYTES, check_memory
-from mals_core.modelling import SliceInfluence, decomposing, scanning
+from mals_core.modelling import HeldOut, SliceInfluence, decomposing, scanning, splitting
 from mals_core.racing import Curves, RaceRun, Standing, studying, tunables, varied
 from mals_core.replaying import Trajectory, following, replaying_rounds
 
@@ -99,6 +99,9 @@ class Fitted(NamedTuple):
     model: mc.Decomposition
     core_consistency: float
     influence: list[SliceInfluence]
+    negative_share: float  # of the data's sum of squares
+    held_out_error: float | None = None  # NaN if there are too few entries; None until it is known
+    halves: mc.SplitHalf | None = None
 
 
 def best_model(dataset: Dataset, settings: mc.Race, starts: int) -> Order[Fitted]:
@@ -109,13 +112,23 @@ def best_model(dataset: Dataset, settings: mc.Race, starts: int) -> Order[Fitted
 def _best_model(data: Any, rank: int, starts: int, seed: int, rules: Constraints) -> Work[Fitted]:
     check_memory(mc.Race(data, rank, trials=starts).run_bytes, MAX_VISITOR_BYTES)
     tensor = data.tensor()
-    model = yield from decomposing(Problem(tensor), rank, starts, seed, rules)
-    return Fitted(model, mc.core_consistency(tensor, model), mc.slice_influence(tensor, model))
+    problem = Problem(tensor)
+    model = yield from decomposing(problem, rank, starts, seed, rules)
+    diagnostics = mc.core_consistency(tensor, model), mc.slice_influence(tensor, model)
+    fitted = Fitted(model, *diagnostics, problem.negative_share)
+    yield lambda: Partial(fitted, 0.5)
+    error = math.nan
+    if held_out := HeldOut.of(tensor, problem, seed):
+        error = held_out.relative((yield from held_out.squared_errors(model, rules)))
+    del problem, held_out
+    halves = yield from splitting(tensor, model, 0, seed, rules)
+    return fitted._replace(held_out_error=error, halves=halves)
 
 
 def rank_scan(dataset: Dataset, settings: mc.Race, highest: int, starts: int) -> Order[mc.RankScan]:
     arguments = highest, starts, settings.seed, Constraints(**settings.constraints)
-    return _order(dataset, highest, partial(_rank_scan, settings.data, *arguments))
+    order = _order(dataset, highest, partial(_rank_scan, settings.data, *arguments))
+    return replace(order, view=lambda race: (race.data, race.seed, *race.constraints.values()))
 
 
 def _rank_scan(

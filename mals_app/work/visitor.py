@@ -80,6 +80,8 @@ class Visitor:
         self.arrival: Upload | None = None  # the latest, until the page has reacted to it
         self.prepared: tuple[Hashable, Dataset] | None = None
         self.race: Race | None = None  # the sidebar's
+        self.saved_model: Any = None
+        self.models_opened = 0
         self.pins: dict[str, Any] = {}
         self.actions: dict[str, Callable[[], Any]] = {}
         self._watches: dict[str, Watch[Any]] = {}
@@ -124,7 +126,7 @@ class Visitor:
         for slot in list(self._watches):
             self.drop(slot)
         self.upload = self.previous = self.refused = self.arrival = None
-        self.prepared = self.race = None
+        self.prepared = self.race = self.saved_model = None
         self.pins.clear()
         self.actions.clear()
         gc.collect()

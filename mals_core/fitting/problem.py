@@ -3,8 +3,8 @@
 import copy
 import math
 from collections.abc import Sequence
-from functools import cache, reduce
-from typing import TypeVar
+from functools import reduce
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +17,7 @@ from ..kernels.latest import Latest
 from ..kernels.points import Point, cross, diagonal, dot, others, take
 from ..kernels.solve import gram_times
 from ..validation import as_tensor
+from .mask import Mask
 
 Scalable = TypeVar("Scalable", float, Array)
 EPSILON = float(np.finfo(np.float64).eps)
@@ -35,16 +36,22 @@ class Problem:
         self._others = [others(range(self.ways), mode) for mode in range(self.ways)]
         self.folding = best_folding(self.shape, values.flags.f_contiguous)
         stored = values.transpose(self.folding.order)
-        self._observed: Array | None = None
+        self._observed: Any = None
         self.empty_slices: dict[int, Flags] = {}  # by mode: those with no entry at all
+        self.mask: Mask | None = None
         if math.isnan(norm2):
             stored = stored.copy(order="C")
-            missing = np.isnan(stored)
-            np.putmask(stored, missing, 0.0)
-            for axis, mode in enumerate(self.folding.order):
-                if (empty := missing.all(axis=tuple(self._others[axis]))).any():
+            seen = stored == stored
+            np.putmask(stored, ~seen, 0.0)
+            observed = seen.transpose(np.argsort(self.folding.order))
+            for mode, rest in enumerate(self._others):
+                if (empty := ~observed.any(axis=tuple(rest))).any():
                     self.empty_slices[mode] = np.asarray(empty)
-            self._observed = (~missing).astype(np.float64).reshape(self.folding.shape)
+            self.mask = Mask(observed, self.folding)
+            is_whole = self.mask.mode is None
+            self._observed = (
+                self.mask.contraction.stored if is_whole else seen.reshape(self.folding.shape)
+            )
             norm2 = float(np.vdot(stored, stored))
         self.is_scaled = not 1e-24 < norm2 < 1e24
         self._factor_unit = 2.0 ** round(math.log2(norm2) / (2 * self.ways) * self.is_scaled)
@@ -52,18 +59,17 @@ class Problem:
         if self.is_scaled:
             stored = np.divide(stored, self._value_unit, order="C")
         self.norm2 = norm2 / self._value_unit**2
-        self._make_caches(np.ascontiguousarray(stored).reshape(self.folding.shape))
+        self.data = Contraction(
+            np.ascontiguousarray(stored).reshape(self.folding.shape), self.folding
+        )
+        self._grams = Latest()
 
-    def fork(self) -> "Problem":
+    def fork(self) -> Self:
         """The same tensor with caches of its own, so that runs can alternate undisturbed."""
         twin = copy.copy(self)
-        twin._make_caches(self.data.stored)
+        twin.data, twin._grams = self.data.fork(), Latest()
+        twin.mask = self.mask and self.mask.fork()
         return twin
-
-    def _make_caches(self, stored: Array) -> None:
-        self.data = Contraction(stored, self.folding)
-        self.mask = None if self._observed is None else Contraction(self._observed, self.folding)
-        self._grams, self._pairs = Latest(), Latest()
 
     def data_cost(self, cost: Scalable) -> Scalable:
         return cost * self._value_unit**2 if self.is_scaled else cost
@@ -101,6 +107,12 @@ class Problem:
         share = float(np.var(sample)) * len(sample) / size if size else 1.0
         return self.norm2 * (share if share < 0.01 else 1.0)
 
+    @property
+    def negative_share(self) -> float:
+        """Of the sum of squares, what the negative entries hold."""
+        negative = self.data.stored[self.data.stored < 0]
+        return float(negative @ negative) / self.norm2
+
     def grams(self, point: Point) -> list[Array]:
         return [self._gram(mode, factor) for mode, factor in enumerate(point)]
 
@@ -111,26 +123,29 @@ class Problem:
         """The Gram matrix of a mode's least squares: one for each row if entries are missing."""
         if self.mask is None:
             return reduce(np.multiply, [self._gram(m, point[m]) for m in self._others[mode]])
-        pairs = [self._pairs.of(m, _pair_products, factor) for m, factor in enumerate(point)]
-        return self.mask.with_others(pairs, mode)[:, _pair_indices(point[0].shape[1])[2]]
+        return self.mask.grams(point, mode)
+
+    def contracted(self, point: Point, mode: int) -> Array:
+        return self.data.with_others(point, mode)
 
     def normal_equations(self, point: Point, mode: int) -> tuple[Array, Array]:
         """The Gram matrix G, and r = M − G·A, which is minus half the gradient."""
         gram = self.normal_matrix(point, mode)
-        descent = self.data.with_others(point, mode)
+        descent = self.contracted(point, mode)
         descent -= gram_times(gram, point[mode])
         return gram, descent
 
     def model_norm2(self, point: Point) -> Array:
         return dot(gram_times(self.normal_matrix(point, 0), point[0]), point[0])
 
-    def cost(self, point: Point, inner: Array | None = None) -> Array:
+    def cost(self, point: Point, inner: Array | None = None, model: Array | None = None) -> Array:
         """‖X‖² − 2⟨X, M⟩ + ‖M‖², or the true cost where that has lost too many digits."""
         if inner is None:
-            inner = dot(self.data.with_others(point, 0), point[0])
+            inner = dot(self.contracted(point, 0), point[0])
         *grams, last = self.grams(point)
         products = reduce(np.multiply, grams)
-        model = dot(products, last) if self.mask is None else self.model_norm2(point)
+        if model is None:
+            model = dot(products, last) if self.mask is None else self.model_norm2(point)
         mass = np.einsum("tr,tr->t", diagonal(products), diagonal(last))
         return self.verified(
             point, self.norm2 - 2 * inner + model, 8 * EPSILON * (self.norm2 + mass)
@@ -186,22 +201,6 @@ class Problem:
 
     def batch_size(self, rank: int) -> int:
         """Enough trials to fill matrix products and long loops, few enough to stay in cache."""
-        columns = rank if self.mask is None else rank * (rank + 3) // 2
+        columns = rank * (rank + 3) // 2 if self.mask and self.mask.mode is None else rank
         by_partial = 2**22 // (columns * self.data.partial_entries)
         return max(1, min(2048, by_partial, 2**22 // self.trial_entries(rank)))
-
-
-@cache
-def _pair_indices(rank: int) -> tuple[Indices, Indices, Indices]:
-    """Both members of each unordered pair of components, and each pair's place in that list."""
-    first, second = np.triu_indices(rank)
-    place = np.empty((rank, rank), dtype=np.intp)
-    place[first, second] = place[second, first] = np.arange(len(first))
-    return first, second, place
-
-
-def _pair_products(factor: Array) -> Array:
-    """With these as components, contracting the mask gives every row's Gram matrix."""
-    first, second, _ = _pair_indices(factor.shape[1])
-    products = np.empty_like(factor, shape=(len(factor), len(first), factor.shape[2]))
-    return np.multiply(factor[:, first], factor[:, second], out=products)

@@ -42,6 +42,9 @@ class Contraction:
         self._held_factor: Array | None = None
         self._held_axis, self._held_interleaved = 0, False
 
+    def fork(self) -> "Contraction":
+        return Contraction(self.stored, self.folding)
+
     def with_others(self, point: Point, mode: int) -> Array:
         """The tensor contracted with every factor but that of `mode`."""
         folding, interleaved = self.folding, any(map(is_interleaved, point))

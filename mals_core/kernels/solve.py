@@ -84,12 +84,13 @@ def projected_least_squares(
     diagonal(coupling)[...] = 0
     alone = factor + residual / pivots + gram_times(coupling, factor)
     new = factor.copy(order="K")
+    times_new = np.matmul if gram.ndim == 3 and not is_interleaved(factor) else gram_times
     parts = [
         (new[:, r : r + 1], alone[:, r : r + 1], coupling[:, r : r + 1], pivots[:, r : r + 1])
         for r in range(factor.shape[1])
     ]
     for column, without_others, pull, weights in parts * passes:
-        column[...] = project(without_others - gram_times(pull, new), weights)
+        column[...] = project(without_others - times_new(pull, new), weights)
     change = new - factor
     gain = dot(2 * residual - gram_times(gram, change), change)
     return Update(new, gain, weighted_norm2(gram, change))

@@ -5,17 +5,40 @@ import numpy as np
 from ..arrays import Array
 from ..fitting.batch import Batch
 from ..fitting.problem import EPSILON
-from ..kernels.solve import mean_diagonal, weighted_norm2
+from ..kernels.points import dot, per_trial
+from ..kernels.solve import gram_times, mean_diagonal, weighted_norm2
 from .base import Method
 
 
-def sweep(batch: Batch, proximal: float = 0.0) -> Array:
-    """Solve for each factor in turn, and return the fall in cost."""
+def sweep(
+    batch: Batch,
+    proximal: float = 0.0,
+    passes: int = 0,
+    has_moved: bool = False,
+    ridge: float = 0.0,
+) -> Array:
+    """Solve for each factor in turn, and return the fall in cost.
+
+    proximal, ridge  the price of a factor's change, or of its size, relative to the Gram matrix
+    passes           of a constrained solve, if not its own number
+    has_moved        the batch's cost is not yet its point's, and comes from the first solve
+    """
     point, updates = list(batch.point), []
     for mode, constraint in enumerate(batch.constraints):
         gram, residual = batch.problem.normal_equations(point, mode)
-        shift = proximal * mean_diagonal(gram) if proximal else None
-        updates.append(constraint.solve(gram, residual, point[mode], shift))
+        if has_moved and not mode:
+            inner = dot(residual + gram_times(gram, point[0]), point[0])
+            batch.cost = batch.problem.cost(point, inner, inner - dot(residual, point[0]))
+        factor, weight = point[mode], proximal or ridge
+        shift = weight * mean_diagonal(gram) if weight else None
+        if ridge and shift is not None:
+            pull = per_trial(shift) * factor
+            update = constraint.solve(gram, residual - pull, factor, shift, passes)
+            updates.append(
+                update._replace(gain=update.gain + 2 * dot(pull, update.factor - factor))
+            )
+        else:
+            updates.append(constraint.solve(gram, residual, factor, shift, passes))
         point[mode] = updates[-1].factor
     _, gain, travel = updates[0]
     for update in updates[1:]:

@@ -1,6 +1,7 @@
 """What the driver asks of a method."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -26,8 +27,9 @@ class Method(Options, ABC):
                 f"{self.label} cannot keep factors {constraints[modes[0]].label}; ALS can."
             )
 
-    def choose_start(self, batch: Batch, starts: Starts) -> None:
-        """Most methods begin at the trial's own start."""
+    def choose_start(self, batch: Batch, starts: Starts) -> Iterator[None]:
+        """Most methods begin at the trial's own start. A longer choice yields on its way."""
+        yield from ()
 
     @abstractmethod
     def step(self, batch: Batch, number: int) -> Array:

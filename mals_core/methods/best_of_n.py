@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..fitting.batch import Batch
@@ -15,7 +16,8 @@ class BestOfN(ALS):
 
     n: int = option(10, "How many points to draw, the trial's own start among them.", 1, 1000)
 
-    def choose_start(self, batch: Batch, starts: Starts) -> None:
+    def choose_start(self, batch: Batch, starts: Starts) -> Iterator[None]:
         for number in range(1, self.n):
             point = starts(batch.trials, number)
             batch.offer(point, batch.problem.cost(point))
+            yield

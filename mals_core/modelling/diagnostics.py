@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array
+from ..arrays import Array, Indices
 from ..kernels.points import others
 from ..model import Model, as_model
 from ..validation import as_tensor
 
 DEGENERATE = -0.85
-CONSISTENT = 80.0
+CONSISTENT = 50.0  # true components that are correlated can score as low as this
 _SLAB_ENTRIES = 2**20
 
 
@@ -71,6 +71,12 @@ class SliceInfluence(NamedTuple):
 
     residual: Array  # its sum of squared errors
     leverage: Array  # from 0 to 1: how far it alone decides its row of the factor
+
+    @property
+    def outliers(self) -> Indices:
+        """The slices with over three times the median residual and twice the mean leverage."""
+        is_badly_fitted = self.residual > 3 * np.median(self.residual)
+        return np.flatnonzero(is_badly_fitted & (self.leverage > 2 * self.leverage.mean()))
 
 
 def slice_influence(tensor: ArrayLike, model: Any) -> list[SliceInfluence]:

@@ -1,10 +1,12 @@
 """Do two models have the same components?"""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Array, Indices
+from ..fitting.problem import Problem
 from ..kernels.points import TINY
 from ..model import Model, as_model
 
@@ -23,12 +25,57 @@ def match_score(first: Model, second: Model) -> float:
     """`factor_match` for models that are in the standard form."""
     if first.rank > second.rank:
         first, second = second, first
-    cosines = [np.abs(a.T @ b) for a, b in zip(first.factors, second.factors, strict=True)]
     ratio = (np.minimum.outer(first.weights, second.weights) + TINY) / (
         np.maximum.outer(first.weights, second.weights) + TINY
     )
-    scores = ratio * np.prod(cosines, axis=0)
+    scores = ratio * congruences(first, second, range(len(first.factors)))
     return float(scores[np.arange(first.rank), best_pairing(scores)].mean())
+
+
+def observed_products(problem: Problem, model: Model) -> Array:
+    """The inner products of a model's components, over the entries that are observed."""
+    point = problem.own_point([factor[None] for factor in model.balanced_factors()])
+    gram, rows = problem.normal_matrix(point, 0)[0], point[0][0]
+    products = (
+        gram * (rows @ rows.T) if gram.ndim == 2 else np.einsum("rsn,rn,sn->rs", gram, rows, rows)
+    )
+    return problem.data_cost(np.asarray(products, np.float64))
+
+
+def observed_match(problem: Problem, first: Model, second: Model) -> float:
+    """`match_score` on the observed entries, since no start can know about the others."""
+    if problem.mask is None or problem.mask.mode is None:
+        return match_score(first, second)
+    factors = tuple(map(np.hstack, zip(first.factors, second.factors, strict=True)))
+    products, rank = (
+        observed_products(problem, Model(np.r_[first.weights, second.weights], factors)),
+        first.rank,
+    )
+    sizes = np.diag(products) + TINY
+    # The cosine times the ratio of the norms.
+    scores = (np.abs(products[:rank, rank:]) + TINY) / np.maximum.outer(sizes[:rank], sizes[rank:])
+    return float(scores[np.arange(rank), best_pairing(scores)].mean())
+
+
+def aligned(model: Model, to: Model, skip: int | None = None) -> Model:
+    """With the order and the signs of a model of the same rank. One mode may differ in length."""
+    modes = [mode for mode in range(len(to.factors)) if mode != skip]
+    order = best_pairing(congruences(to, model, modes))
+    factors = [factor[:, order] for factor in model.factors]
+    carrier = modes[0] if skip is None else skip
+    for mode in modes:
+        signs = np.where(np.vecdot(factors[mode].T, to.factors[mode].T) < 0, -1.0, 1.0)
+        if mode != carrier:
+            factors[mode], factors[carrier] = factors[mode] * signs, factors[carrier] * signs
+    return Model(model.weights[order], tuple(factors))
+
+
+def congruences(first: Model, second: Model, modes: Iterable[int]) -> Array:
+    """For each pair of components, the product of their |cosines| in some modes."""
+    products: Array = np.prod(
+        [np.abs(first.factors[m].T @ second.factors[m]) for m in modes], axis=0
+    )
+    return products
 
 
 def best_pairing(scores: Array) -> Indices:

@@ -18,18 +18,17 @@ def collapse(values: Array, axis: int, how: str) -> Array:
     return mean
 
 
-def centre(tensor: Array, mode: int) -> Array:
-    """Centre across a mode: each fibre along it gets a mean of zero."""
-    return tensor - np.expand_dims(collapse(tensor, mode, "mean"), mode)
+def offsets(tensor: Array, mode: int) -> Array:
+    """To centre across a mode, subtract these: the mean of each fibre along it."""
+    return np.expand_dims(collapse(tensor, mode, "mean"), mode)
 
 
-def scale(tensor: Array, mode: int) -> Array:
-    """Scale within a mode: each of its slices gets a root mean square of one."""
+def scales(tensor: Array, mode: int) -> Array:
+    """To scale within a mode, divide by these: the root mean square of each of its slices."""
     rest = tuple(others(range(tensor.ndim), mode))
     observed = (~np.isnan(tensor)).sum(axis=rest, keepdims=True)
     size = np.sqrt(np.nansum(tensor**2, axis=rest, keepdims=True) / np.maximum(observed, 1))
-    scaled: Array = tensor / np.where(size > 0, size, 1)
-    return scaled
+    return np.where(size > 0, size, 1.0)
 
 
 def scatter_bands(
@@ -40,17 +39,19 @@ def scatter_bands(
     second: float = 0,
     raman: float = 0,
     below: bool = False,
+    raman2: float = 0,
 ) -> Flags:
     """The (emission, excitation) pairs on diagonal bands, each given by its half-width.
 
     first, second  Rayleigh scatter, where emission is the excitation or twice it
-    raman          water's Raman line, for wavelengths in nm
+    raman, raman2  water's Raman line and its second order, for wavelengths in nm
     below          also all emission below the excitation
     """
     emitted = emission[:, None]
     bands: Flags = (emitted < excitation) & below
     raman_line = excitation / (1 - WATER_RAMAN_SHIFT * excitation)
-    for line, width in ((excitation, first), (2 * excitation, second), (raman_line, raman)):
+    lines = excitation, 2 * excitation, raman_line, 2 * raman_line
+    for line, width in zip(lines, (first, second, raman, raman2), strict=True):
         if width:
             bands |= np.abs(emitted - line) <= width
     return bands

@@ -1,4 +1,4 @@
-"""How many components do the data hold?"""
+"""How many components do the data hold? No one figure decides."""
 
 import math
 from collections.abc import Generator, Sequence
@@ -8,20 +8,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, Indices
+from ..arrays import Array
 from ..computation import drain
 from ..fitting.constraints import Constraints
 from ..fitting.problem import Problem
 from ..limits import InputError
-from ..randomness import Purpose, generator
 from ..validation import as_tensor, whole_number
-from .decomposition import Decomposition, decomposing
+from .decomposition import FOR_RANKS, Decomposition, decomposing
 from .diagnostics import CONSISTENT, consistency_can_judge, core_consistency
+from .halves import SplitHalf, splitting
+from .holding_out import HeldOut
 
-HELD_OUT_SHARE = 0.1
-HELD_OUT_STARTS = 3
-FEWEST_HELD_OUT = 10
-MARGIN = 1.05
+CLEAR_FALL = 0.85  # of the held-out error, from one rank to the next
+NO_BETTER_THAN_ZERO = 0.99
+ROUNDING = 1e-6  # of the relative error: exact fits differ by no more
 
 
 class RankFit(NamedTuple):
@@ -29,6 +29,21 @@ class RankFit(NamedTuple):
     error: float  # ‖X − model‖ / ‖X‖
     held_out_error: float  # the same on hidden entries, for a model that never saw them
     core_consistency: float
+    halves: SplitHalf | None = None  # only where the rank hangs on them
+
+    @property
+    def is_repeatable(self) -> bool:
+        return self.model.is_repeatable or len(self.model.matches) == 1
+
+    @property
+    def is_consistent(self) -> bool:
+        return self.core_consistency >= CONSISTENT and consistency_can_judge(self.model)
+
+    @property
+    def is_sound(self) -> bool:
+        return self.is_repeatable and (
+            self.is_consistent or bool(self.halves and self.halves.validated)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +51,7 @@ class RankScan:
     fits: dict[int, RankFit]
     suggested: int | None
     reason: str
+    plausible: tuple[int, ...] = ()  # every rank that the evidence leaves open
 
 
 def scan_ranks(
@@ -48,8 +64,9 @@ def scan_ranks(
 ) -> RankScan:
     """Fit each rank, and suggest one or say why it is unclear.
 
-    Among the ranks with a core consistency of at least 80, the suggestion is the smallest whose
-    held-out error is within 5% of their best.
+    A rank is sound if several starts agree and its core consistency is at least 50, or else its
+    held-out error fell by 15% and the halves of the first mode agree. The suggestion is the sound
+    rank with the lowest held-out error, unless a smaller one is as good to within chance.
     """
     return drain(scanning(tensor, ranks, trials, seed, Constraints(**constraints)))
 
@@ -63,61 +80,55 @@ def scanning(
     seed = whole_number("seed", seed, 0)
     values, _ = as_tensor(tensor)
     whole = Problem(values)
-    hidden = _held_out(values, seed)
-    truth, training = values[hidden], None
-    if len(truth) >= FEWEST_HELD_OUT and truth.any():
-        rest = values.copy()
-        rest[hidden] = np.nan
-        training = Problem(rest) if np.nan_to_num(rest).any() else None
-        del rest
+    held_out = HeldOut.of(values, whole, seed)
     fits: dict[int, RankFit] = {}
-    for rank in sorted(ranks):
-        model = yield from decomposing(whole, rank, trials, seed, rules)
-        held_out = math.nan
-        if training:
-            blind = yield from decomposing(
-                training, rank, min(trials, HELD_OUT_STARTS), seed, rules
-            )
-            guess = blind.to_tensor()[hidden]
-            held_out = float(np.linalg.norm(truth - guess) / np.linalg.norm(truth))
+    squares: dict[int, Array] = {}
+    for rank in sorted(set(ranks)):
+        model = yield from decomposing(whole, rank, trials, seed, rules, FOR_RANKS)
+        unseen = math.nan
+        if held_out:
+            squares[rank] = yield from held_out.squared_errors(model, rules)
+            unseen = held_out.relative(squares[rank])
         error = math.sqrt(model.cost / whole.data_cost(whole.norm2))
-        fits[rank] = RankFit(model, error, held_out, core_consistency(values, model))
+        fits[rank] = RankFit(model, error, unseen, core_consistency(values, model))
         yield RankScan(dict(fits), None, "The scan is not finished.")
-    return RankScan(fits, *_suggestion(fits))
+    if not held_out:
+        return RankScan(fits, None, "The tensor has too few entries to hold some out.")
+    for rank, fit in reversed(list(fits.items())):  # the halves are dear, so only as far as needed
+        before = min((each.held_out_error for r, each in fits.items() if r < rank), default=0)
+        if fit.is_repeatable and not fit.is_consistent and fit.held_out_error < CLEAR_FALL * before:
+            fits[rank] = fit._replace(
+                halves=(yield from splitting(values, fit.model, 0, seed, rules))
+            )
+        if fits[rank].is_sound and fit.held_out_error < before:
+            break
+    return _judged(fits, squares)
 
 
-def _held_out(values: Array, seed: int) -> tuple[Indices, ...]:
-    drawn = generator(seed, Purpose.HOLD_OUT).random(values.shape, dtype=np.float32)
-    return np.nonzero((drawn < HELD_OUT_SHARE) & ~np.isnan(values))
+def _judged(fits: dict[int, RankFit], squares: dict[int, Array]) -> RankScan:
+    def beats(rank: int, other: int) -> bool:
+        """On the held-out entries, by more than the standard error."""
+        gains = squares[other] - squares[rank]
+        is_real = fits[rank].held_out_error < fits[other].held_out_error - ROUNDING
+        return is_real and bool(gains.mean() > gains.std() / math.sqrt(len(gains)))
 
-
-def _suggestion(fits: dict[int, RankFit]) -> tuple[int | None, str]:
-    errors = {
-        rank: fit.held_out_error
-        for rank, fit in fits.items()
-        if fit.core_consistency >= CONSISTENT and consistency_can_judge(fit.model)
-    }
-    if any(math.isnan(fit.held_out_error) for fit in fits.values()):
-        return None, "The tensor has too few entries to hold some out."
-    if not errors:
-        return None, f"No rank has a core consistency of {CONSISTENT:g} or more."
-    # Exact fits differ only by rounding.
-    rank = min(r for r, error in errors.items() if error <= MARGIN * min(errors.values()) + 1e-6)
-    if errors[rank] > 0.95:
-        return None, "No consistent model predicts held-out entries much better than zero does."
+    if min(fit.held_out_error for fit in fits.values()) > NO_BETTER_THAN_ZERO:
+        return RankScan(fits, None, "No model predicts held-out entries better than zero does.")
+    if not (sound := [rank for rank, fit in fits.items() if fit.is_sound]):
+        return RankScan(fits, None, "At no rank do several starts agree on a consistent model.")
+    best = min(sound, key=lambda rank: fits[rank].held_out_error)
+    rank = min(other for other in sound if not beats(best, other))
+    higher = [
+        r for r, fit in fits.items()
+        if r > rank and (r == best or (fit.is_repeatable and beats(r, rank)))
+    ]  # fmt: skip
     reason = (
-        f"Of the ranks with a core consistency of at least {CONSISTENT:g} "
-        f"({', '.join(map(str, errors))}), {rank} is the smallest whose held-out error, "
-        f"{errors[rank]:.2%}, is within 5% of their best."
+        f"Of the ranks at which several starts agree on a consistent or validated model "
+        f"({', '.join(map(str, sound))}), none predicts held-out entries clearly better than "
+        f"{rank}, with its error of {fits[rank].held_out_error:.2%}."
     )
-    repeatable = [r for r, fit in fits.items() if 2 * fit.model.agreed > len(fit.model.matches)]
-    if better := [
-        r for r in repeatable if r > rank and fits[r].held_out_error < 0.7 * errors[rank]
-    ]:
-        reason += (
-            f" Look at rank {' and '.join(map(str, better))} too: held-out error is much lower "
-            "there and most starts agree, and correlated components can lower core consistency."
-        )
-    if rank == max(fits):
-        reason += " It is also the highest rank scanned, so a higher one may be better."
-    return rank, reason
+    if higher:
+        reason += f" The evidence also leaves open {' and '.join(map(str, higher))}."
+    if max([rank, *higher]) == max(fits):
+        reason += " The scan ended there, so a higher rank may be better."
+    return RankScan(fits, rank, reason, (rank, *higher))

@@ -1,4 +1,4 @@
-"""What is saved opens in other tools. These names and layouts are format 1."""
+"""What is saved opens in other tools."""
 
 import io
 import json
@@ -13,11 +13,13 @@ import tensorly as tl
 import xarray as xr
 
 import mals_core as mc
+from mals_app import reuse
 from mals_app.datasets import Dataset
 from mals_app.files import read
 from mals_app.files.downloads import reports
-from mals_app.files.downloads.model_files import MODEL_FORMATS
+from mals_app.files.downloads.model_files import MODEL_FORMATS, Saved, tensor_file
 from mals_app.files.downloads.templates import TEMPLATES
+from mals_app.files.saved_models import open_model
 from mals_app.preparation import Preparation
 
 LABELS = {"=sample": ["=1+1", "+a", "@b", "é\n"], "nm": [300.5, 301, 302], "t": range(5)}
@@ -71,9 +73,11 @@ LOADERS = {
 @pytest.mark.parametrize(("name", "write"), MODEL_FORMATS.values())
 def test_a_saved_model_gives_the_same_tensor_elsewhere(name, write):
     model = mc.decompose(DATASET.values, 2)
-    tensor, record = LOADERS[name](write(model, DATASET.axes, reports.record(DATASET, rank=2)))
+    tensor, record = LOADERS[name](
+        write(Saved(model, DATASET.axes, reports.record(DATASET, rank=2)))
+    )
     np.testing.assert_allclose(tensor, tl.cp_to_tensor(tuple(model)), atol=1e-12)
-    expected = {"format": 1, "version": mc.__version__, "tensor": "=cmd()", "rank": 2}
+    expected = {"format": 2, "version": mc.__version__, "tensor": "=cmd()", "rank": 2}
     assert record.items() >= expected.items()
     assert record["preprocessing"] == ["centred across =sample"]
 
@@ -91,7 +95,40 @@ def test_a_model_of_more_ways_is_saved_whole():
     dataset = Dataset.of_recipe("", mc.RandomTensor((3, 4, 2, 5)))
     model = mc.decompose(dataset.values, 3)
     record = reports.record(dataset, unimodal=(False, True, False, False))
-    saved = {name: write(model, dataset.axes, record) for name, write in MODEL_FORMATS.values()}
+    saved = {
+        name: write(Saved(model, dataset.axes, record)) for name, write in MODEL_FORMATS.values()
+    }
     np.testing.assert_array_equal(np.load(io.BytesIO(saved["model.npz"]))["D"], model.factors[3])
     np.testing.assert_allclose(from_ktensor(saved["model.tns"])[0], dataset.values, atol=1e-9)
     assert openpyxl.load_workbook(io.BytesIO(saved["model.xlsx"]))["D"].max_row == 6
+
+
+@pytest.mark.parametrize(("name", "write"), MODEL_FORMATS.values())
+def test_a_saved_model_opens_whole_and_leads_back_to_the_datas_units(name, write):
+    source = Dataset.of_array("a", ARRAY, "")
+    dataset = source.prepared(Preparation(scale=(1,), centre=(0,)))
+    fitted, units = mc.decompose(dataset.values, 3), dataset.units
+    record = reports.record(dataset, nonnegative=False)
+    saved = open_model(name, write(Saved(units.model(fitted), dataset.axes, record, units)))
+    assert saved.record == record
+    assert [axis.labels.tolist() for axis in saved.axes] == [list(own) for own in LABELS.values()]
+    offsets = saved.units.values(np.zeros(ARRAY.shape))
+    np.testing.assert_allclose(saved.model.to_tensor() + offsets, ARRAY, atol=1e-8)
+    scores, explained = reuse.scored(saved, source.prepared(Preparation(drop=((0, 0),))))
+    np.testing.assert_allclose(
+        scores, (saved.model.factors[0] * saved.model.weights)[1:], atol=1e-6
+    )
+    np.testing.assert_allclose(explained, 1)
+
+
+def test_scores_of_scaled_samples_follow_the_amounts():
+    source = Dataset.of_recipe("", mc.Fluorescence(noise=0.001))
+    dataset = source.prepared(Preparation(scale=(0,)))
+    assert (
+        mc.factor_match(dataset.units.model(mc.decompose(dataset.values, 3)), source.truth) > 0.999
+    )
+
+
+def test_a_completed_tensor_keeps_its_labels():
+    (array,) = read({"a.nc": tensor_file(ARRAY.values, DATASET.axes, "completed", {})}).values()
+    assert array.equals(ARRAY)

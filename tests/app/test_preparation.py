@@ -10,6 +10,7 @@ from mals_app.datasets import Dataset, example_dataset
 from mals_app.figures.tensor import heatmaps
 from mals_app.files import TableOptions
 from mals_app.preparation import Bands, Preparation
+from mals_app.preparation_link import from_link, to_link
 from mals_app.text import snippets
 from mals_app.upload import Upload
 from tests.files.writers import WRITERS
@@ -43,8 +44,8 @@ def test_a_link_carries_the_whole_preparation_for_its_own_shape_only():
     wanted = Preparation(
         SUMMED, ((1, 1, 3),), ((0, 1),), 7.5, Bands(1, 2, 5, 0, 3, True), (0,), (2,)
     )
-    assert Preparation.from_link(wanted.to_link(VALUES.shape), AXES) == wanted
-    assert Preparation.from_link(wanted.to_link((3, 2, 4, 3)), AXES) == Preparation()
+    assert from_link(to_link(wanted, VALUES.shape), AXES) == wanted
+    assert from_link(to_link(wanted, (3, 2, 4, 3)), AXES) == Preparation()
 
 
 @pytest.mark.parametrize(
@@ -53,7 +54,7 @@ def test_a_link_carries_the_whole_preparation_for_its_own_shape_only():
 )
 def test_a_link_that_asks_for_what_is_not_there_does_nothing(edit):
     link = json.dumps({"shape": VALUES.shape, "reduce": SUMMED} | edit)
-    assert Preparation.from_link(link, AXES) == Preparation()
+    assert from_link(link, AXES) == Preparation()
 
 
 @pytest.mark.parametrize(
@@ -84,7 +85,7 @@ def test_the_whole_il2_tensor_is_fitted_as_well_as_tensorly_does():
 
 def test_a_preparation_may_keep_every_way():
     wanted = Preparation(bands=Bands(2, 3, first=5), centre=(1,))
-    assert Preparation.from_link(wanted.to_link(VALUES.shape), AXES) == wanted
+    assert from_link(to_link(wanted, VALUES.shape), AXES) == wanted
     assert wanted.apply(ARRAY).isnull().sum(["s", "day"]).values.tolist()[:3] == [
         [6, 0],
         [0, 6],
@@ -100,4 +101,56 @@ def test_a_long_axis_hides_no_spike_and_no_gap():
         50,
         -50,
         3,
+    )
+
+
+EVERYTHING = Preparation(
+    SUMMED, ((1, 1, 3),), ((0, 1),), 90.0, Bands(1, 2, 5, 0, 3, False, 4, True), (0,), (2,),
+    "mask", 0.0, 3.0, (0, 2), (((0, 0), (1, 2), (0, 1)),),
+)  # fmt: skip
+
+
+def test_each_step_is_listed_in_the_link_and_can_be_removed_by_itself():
+    assert from_link(to_link(EVERYTHING, VALUES.shape), AXES) == EVERYTHING
+    texts = [text for text, _ in EVERYTHING.steps(AXES)]
+    assert len(texts) == 15
+    for text, without in EVERYTHING.steps(AXES):
+        left = [other for other, _ in without.steps(AXES)]
+        # A region is drawn on the axes that reducing leaves.
+        gone = {text} | {
+            other for other in texts if text == "sum over day" and "missing at" in other
+        }
+        assert left == [other for other in texts if other not in gone]
+
+
+def test_codes_masks_regions_and_blanks():
+    three = ARRAY.isel(day=0, drop=True)
+    wanted = Preparation(
+        mask="m", code_for_missing=17, below=1, regions=(((2, 2), (0, 1), (1, 1)),)
+    )
+    missing = three.values[wanted.apply(three, {"m": three != 5}).isnull()]
+    assert missing.tolist() == [0, 5, 17, 33, 35]
+    assert Preparation(blank=(0, 0)).apply(three).equals((three - three[0].values)[1:])
+    assert Preparation(blank="b").apply(three, {"b": three[:1]}).equals(three - three[0].values)
+
+
+def test_below_the_first_order_line_can_be_zero():
+    result = Preparation(SUMMED, bands=Bands(1, 2, first=5, zero_below=True)).apply(ARRAY)
+    np.testing.assert_array_equal(result[0, :2], [[np.nan, 0], [VALUES[0, :, 1, 0].sum(), np.nan]])
+
+
+def test_the_python_lines_take_a_mask_and_a_blank_from_the_upload(tmp_path, monkeypatch):
+    tensor = mc.RandomTensor((4, 5, 6)).tensor()
+    np.savez(tmp_path / "a.npz", X=tensor, mask=tensor > -0.1)
+    np.save(tmp_path / "b.npy", tensor[0] / 2)
+    monkeypatch.chdir(tmp_path)
+    files = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
+    source = Upload.of(files, TableOptions()).datasets["a.npz: X"]
+    dataset = source.prepared(Preparation(mask="a.npz: mask", blank="b.npy"))
+    exec(
+        snippets.comparison(dataset, mc.Race(dataset.data, 2, trials=3, max_iter=5), 1.0),
+        names := {},
+    )
+    np.testing.assert_array_equal(
+        names["X"], np.where(tensor > -0.1, tensor - tensor[0] / 2, np.nan)
     )

@@ -1,5 +1,6 @@
 """What the pages of version 0.1.0 wrote, in tests/released, keeps working unchanged."""
 
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 
 from mals_app.files import read
+from mals_app.files.saved_models import open_model
 
 RELEASED = Path(__file__).parents[1] / "released"
 
@@ -30,3 +32,15 @@ def test_a_saved_ktensor_is_the_model_of_the_npz():
     saved = np.load(RELEASED / "model.npz")
     expected = np.einsum("r,ir,jr,kr->ijk", *(saved[key] for key in ("weights", *"ABC")))
     np.testing.assert_allclose(tensor, expected)
+
+
+@pytest.mark.parametrize("name", ["model.npz", "model.mat", "model.tns", "model.xlsx"])
+def test_a_model_in_format_1_opens_whole(name):
+    saved, plain = open_model(name, (RELEASED / name).read_bytes()), np.load(RELEASED / "model.npz")
+    record = json.loads(plain["record"].item())
+    assert saved.record == record | {"cost": pytest.approx(record["cost"], rel=1e-14, abs=0)}
+    assert [axis.name for axis in saved.axes] == plain["axis_names"].tolist()
+    np.testing.assert_allclose(saved.model.weights, plain["weights"], rtol=1e-14)
+    for letter, axis, factor in zip("ABC", saved.axes, saved.model.factors, strict=True):
+        np.testing.assert_allclose(factor, plain[letter], rtol=1e-14)
+        assert axis.labels.tolist() == pytest.approx(plain[f"labels_{letter}"].tolist(), rel=1e-14)

@@ -29,7 +29,7 @@ _SNAPSHOT = """() => {
         chosen: all('[aria-checked="true"], [aria-pressed="true"]').map((e) => e.textContent),
         text: all('.mals-headline, [data-testid="stMarkdownContainer"] > p').filter((e) =>
             e.checkVisibility()).map((e) => e.textContent),
-        charts: charts.map((plot) => plot.wanted.figure.replace(/"uirevision":"[^"]*"/, "")),
+        charts: charts.map((plot) => plot.wanted.figure.replace(/"uirevision":".*?\\)"/, "")),
     };
 }"""
 expect.set_options(timeout=30_000)
@@ -124,6 +124,13 @@ class Tab:
         with self.page.expect_download() as pending:
             self.press(name)
         return pending.value.path().read_bytes()
+
+    def zoom(self, title):
+        box = self.chart(title).bounding_box()
+        self.page.mouse.move(box["x"] + 120, box["y"] + 100)
+        self.page.mouse.down()
+        self.page.mouse.move(box["x"] + 300, box["y"] + 250, steps=4)
+        self.page.mouse.up()
 
     def click_point(self, title, x, y):
         """At a place given in the data's units."""

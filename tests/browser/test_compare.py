@@ -27,11 +27,7 @@ def test_curves_grow_in_place_and_stop_keeps_them(new_tab):
     tab = new_tab(LONG_RUN)
     first = tab.wait_for("Convergence", MEDIAN_END)
     tab.wait_for("Convergence", "plot.marked = true")
-    box = tab.chart("Convergence").bounding_box()
-    tab.page.mouse.move(box["x"] + 100, box["y"] + 100)
-    tab.page.mouse.down()
-    tab.page.mouse.move(box["x"] + 300, box["y"] + 250, steps=4)
-    tab.page.mouse.up()
+    tab.zoom("Convergence")
     zoom = tab.wait_for(
         "Convergence", "plot.layout.xaxis.range[1] < 2500 && plot.layout.xaxis.range"
     )

@@ -122,11 +122,7 @@ def test_replay_keeps_the_round_and_says_whose_search_it_shows(new_tab):
 def test_a_zoom_ends_with_its_tensor(new_tab):
     tab = new_tab("?trials=9&tensor=Fluorescence&budget=20")
     tab.settled()
-    tab.chart("Convergence").drag_to(
-        tab.chart("Convergence"),
-        source_position={"x": 150, "y": 100},
-        target_position={"x": 250, "y": 200},
-    )
+    tab.zoom("Convergence")
     tab.wait_for("Convergence", "plot.layout.xaxis.range[0] > 0")
     tab.expand("Shape, true rank and noise")
     tab.enter("Data seed", 1)

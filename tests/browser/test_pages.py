@@ -8,6 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 import mals_core as mc
+from mals_app.files.reading import read
+from tests.files.writers import WRITERS
 
 FIRST_CHARTS = {
     "": "Convergence",
@@ -79,15 +81,42 @@ def test_tune_fills_a_grid_whose_cells_open_on_compare(new_tab):
         expect(tab.headline).to_have_text(cells[1].comparison.verdict)
 
 
-def test_model_finds_the_dyes_and_their_number(new_tab):
-    tab = new_tab("model?tensor=Fluorescence&nonnegative=true&scan=4")
-    tab.see("The true components were found")
+def test_model_finds_the_dyes_and_their_number_and_opens_what_it_saved(new_tab):
+    tab = new_tab("model?tensor=Fluorescence&nonnegative=true&scan=4&rank=2&tab=Rank")
     tab.see("Suggested rank: 3")
-    for title in "Loadings", "Data, model and residual", "Residual and leverage", "Rank scan":
+    tab.press("Take rank 3")
+    expect(tab.headline).to_contain_text("A validated model")
+    for name, title in {
+        "Components": "Loadings",
+        "Spectra": "Spectra of the components",
+        "Fit": "Residual and leverage",
+        "Halves": "Halves",
+    }.items():
+        tab.choose(name)
         tab.wait_for(title)
     model = tab.run_python_lines()["model"]
     tab.see(f"{model.explained:.3%}")
-    np.testing.assert_allclose(np.load(io.BytesIO(tab.download("NumPy")))["B"], model.factors[1])
+    saved = tab.download("NumPy")
+    np.testing.assert_allclose(np.load(io.BytesIO(saved))["B"], model.factors[1])
+    (residuals,) = read({"r.nc": tab.download("Residuals")}).values()
+    assert float((residuals**2).sum()) == pytest.approx(model.cost)
+    tab.choose("Saved model")
+    tab.see("A saved model, to compare")
+    file = {"name": "model.npz", "mimeType": "text/plain", "buffer": saved}
+    tab.page.locator("input[type=file]").last.set_input_files(file)
+    tab.wait_for("This model and the saved one")
+    tab.see("With its loadings held fixed, a median 99.9")
+
+
+def test_an_outlier_is_named_and_dropped_with_one_click(new_tab):
+    tensor = mc.Fluorescence((20, 30, 20), 2).tensor()
+    tensor[6] = 4 * tensor[6] + np.random.default_rng(0).random((30, 20)) / 4
+    tab = new_tab("model?tensor=Upload&rank=2&tab=Fit&scan=2")
+    tab.see("Upload a tensor of your own")
+    tab.upload(WRITERS["npy"](tensor))
+    tab.see("These stand out in both residual and leverage: mode 1 7")
+    tab.press("Drop 1 from mode 1")
+    tab.see("19×30×20")
 
 
 def test_a_preparation_holds_on_other_pages_and_in_the_link(new_tab):

@@ -137,8 +137,10 @@ def test_names_and_labels_stay_text(new_tab):
     tab = uploaded(new_tab, {name: data}, "data")
     for page, title in ("Data", "A slice of the data"), ("Model", "Residual and leverage"):
         tab.go(page)
+        if page == "Model":
+            tab.choose("Fit")
         tab.wait_for(title)
-        expect(tab.headline).to_contain_text(name)
+        expect(tab.page.get_by_test_id("stMain")).to_contain_text(name)
         tab.see(labels[0])
         assert not tab.page.locator(
             "img[src^=x], .mals-chart a[href], .mals-chart a[*|href]"

@@ -106,8 +106,10 @@ def test_random_components_meet_at_the_angle():
 
 def test_centring_and_scaling_leave_out_missing_entries():
     tensor = naive.low_rank((5, 6, 7), 2, missing=0.1) + 3
-    np.testing.assert_allclose(np.nanmean(preprocessing.centre(tensor, 1), axis=1), 0, atol=1e-12)
-    scaled = preprocessing.scale(tensor, 1)
+    np.testing.assert_allclose(
+        np.nanmean(tensor - preprocessing.offsets(tensor, 1), axis=1), 0, atol=1e-12
+    )
+    scaled = tensor / preprocessing.scales(tensor, 1)
     np.testing.assert_allclose(np.nanmean(scaled**2, axis=(0, 2)), 1)
     np.testing.assert_array_equal(np.isnan(scaled), np.isnan(tensor))
 

@@ -3,21 +3,30 @@
 import io
 import json
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mals_core import Model
 
 from ...axes import LETTERS, Axis
+from ...units import Units
 from .exports import workbook
 
-Axes: TypeAlias = Sequence[Axis]
-Record: TypeAlias = dict[str, Any]
+
+class Saved(NamedTuple):
+    """A model in the data's units, with all that is known of its making."""
+
+    model: Model
+    axes: Sequence[Axis]
+    record: dict[str, Any]
+    units: Units = Units()
 
 
-def _arrays(model: Model, axes: Axes, record: Record) -> dict[str, Any]:
+def _arrays(saved: Saved) -> dict[str, Any]:
+    model, axes, record, units = saved
     return {
+        **units.arrays,
         "weights": model.weights,
         **dict(zip(LETTERS, model.factors, strict=False)),
         "axis_names": np.array([name for name, *_ in axes]),
@@ -29,28 +38,30 @@ def _arrays(model: Model, axes: Axes, record: Record) -> dict[str, Any]:
     }
 
 
-def as_npz(model: Model, axes: Axes, record: Record) -> bytes:
+def as_npz(saved: Saved) -> bytes:
     buffer = io.BytesIO()
-    np.savez(buffer, **_arrays(model, axes, record))
+    np.savez(buffer, **_arrays(saved))
     return buffer.getvalue()
 
 
-def as_mat(model: Model, axes: Axes, record: Record) -> bytes:
+def as_mat(saved: Saved) -> bytes:
     from scipy.io import savemat
 
     cells = {
         name: value.astype(object)
         if isinstance(value, np.ndarray) and value.dtype.kind == "U"
         else value
-        for name, value in _arrays(model, axes, record).items()
+        for name, value in _arrays(saved).items()
     }
     buffer = io.BytesIO()
     savemat(buffer, cells, oned_as="column")
     return buffer.getvalue()
 
 
-def as_ktensor(model: Model, axes: Axes, record: Record) -> bytes:
+def as_ktensor(saved: Saved) -> bytes:
     """The format has no comments, but its readers stop before the last line."""
+
+    model, axes, record, units = saved
 
     def line(values: Any) -> str:
         return " ".join(map(repr, np.asarray(values).tolist()))
@@ -65,24 +76,36 @@ def as_ktensor(model: Model, axes: Axes, record: Record) -> bytes:
     for factor in model.factors:
         lines += ["matrix", "2", line(factor.shape), *map(line, factor)]
     labelled = record | {"axes": {name: labels.tolist() for name, labels, _ in axes}}
+    labelled |= {name: array.ravel().tolist() for name, array in units.arrays.items()}
     return "\n".join([*lines, f"% {json.dumps(labelled)}\n"]).encode()
 
 
-def as_workbook(model: Model, axes: Axes, record: Record) -> bytes:
+def as_workbook(saved: Saved) -> bytes:
+    model, axes, record, units = saved
     components = [f"component {number}" for number in range(1, model.rank + 1)]
     sheets: dict[str, list[list[Any]]] = {"weights": [components, model.weights.tolist()]}
     for letter, (name, labels, _), factor in zip(LETTERS, axes, model.factors, strict=False):
         rows = ([label, *row] for label, row in zip(labels.tolist(), factor.tolist(), strict=True))
         sheets[letter] = [[name, *components], *rows]
+    sheets |= {name: np.nan_to_num(a).reshape(-1, 1).tolist() for name, a in units.arrays.items()}
     sheets["record"] = [
         [key, *(v if isinstance(v, list | tuple) else [v])] for key, v in record.items()
     ]
     return workbook(sheets)
 
 
-MODEL_FORMATS: dict[str, tuple[str, Callable[[Model, Axes, Record], bytes]]] = {
+MODEL_FORMATS: dict[str, tuple[str, Callable[[Saved], bytes]]] = {
     "NumPy": ("model.npz", as_npz),
     "MATLAB": ("model.mat", as_mat),
     "Tensor Toolbox": ("model.tns", as_ktensor),
     "Workbook": ("model.xlsx", as_workbook),
 }
+
+
+def tensor_file(values: Any, axes: Sequence[Axis], name: str, record: dict[str, Any]) -> bytes:
+    """NetCDF, which holds labels, opens in MATLAB, R and Python, and can be uploaded again."""
+    from ..labelled import labelled
+
+    plain = [Axis(axis.name.replace("/", "∕"), axis.labels) for axis in axes]
+    array = labelled(values, plain, record=json.dumps(record)).rename(name)
+    return bytes(array.to_netcdf(engine="h5netcdf"))

@@ -16,7 +16,7 @@ from ...text import snippets
 from ...text.escaping import for_html
 from .exports import csv_text, zipped
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def record(dataset: Dataset, **settings: Any) -> dict[str, Any]:

@@ -23,12 +23,12 @@ _DEEPEST = 4
 
 def read_mat(_: str, data: bytes, __: TableOptions) -> dict[str, xr.DataArray]:
     with as_damage():
-        loaded = _load(data)
+        loaded = load(data)
     variables = {name: value for name, value in loaded.items() if not name.startswith("__")}
     return found_or_refused(_search(variables, "", 0), variables)
 
 
-def _load(data: bytes) -> dict[str, Any]:
+def load(data: bytes) -> dict[str, Any]:
     """SciPy reads from memory; mat-io, which needs a path, adds v7.3 and class objects."""
     version = matfile_version(io.BytesIO(data))[0]
     plain, needs_matio = checked_and_inflated(data) if version == 1 else (data, version == 2)

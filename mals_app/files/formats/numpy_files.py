@@ -40,7 +40,10 @@ def read_npy(_: str, data: bytes, __: TableOptions) -> dict[str, xr.DataArray]:
 
 
 def read_npz(_: str, data: bytes, __: TableOptions) -> dict[str, xr.DataArray]:
+    return _tensors(variables_of(data))
+
+
+def variables_of(data: bytes) -> dict[str, Any]:
     with open_zip(data) as archive, as_damage():
         names = [name for name in archive.namelist() if name.endswith(".npy")]
-        arrays = {name.removesuffix(".npy"): _load(archive.open(name)) for name in names}
-    return _tensors(arrays)
+        return {name.removesuffix(".npy"): _load(archive.open(name)) for name in names}

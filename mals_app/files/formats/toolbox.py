@@ -39,13 +39,18 @@ def read_toolbox_text(text: str) -> Array:
         from_zero = "zero" in header[2] if header[2] else (rows[:, :-1] == 0).any()
         first = 0 if from_zero else 1
         return from_coordinates(rows[:, :-1] - first, rows[:, -1], shape)
-    head, *blocks = map(_numbers, re.split(r"(?:fac)?matrix", rest.partition("%")[0]))
+    return from_factors(*ktensor_parts(rest.partition("%")[0], shape))
+
+
+def ktensor_parts(text: str, shape: Sequence[int]) -> tuple[Array, list[Array]]:
+    """The weights and the factors, from the text after the shape."""
+    head, *blocks = map(_numbers, re.split(r"(?:fac)?matrix", text))
     rank = int(head[0])
     factors = [
         _counted(block[3:], length * rank).reshape(length, rank)  # after "2", rows and columns
         for block, length in zip(blocks, shape, strict=True)
     ]
-    return from_factors(_counted(head[1:], rank), factors)
+    return _counted(head[1:], rank), factors
 
 
 @as_damage(ValueError, IndexError, OverflowError)

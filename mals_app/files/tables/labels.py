@@ -9,13 +9,13 @@ import pandas as pd
 
 from mals_core import Array, Indices
 
+from ...axes import WAVELENGTHS
 from ..errors import Unclear
 from ..labelled import natural_key
 from .cells import EMPTY
 from .grid import Grid
 from .options import TableOptions
 
-WAVELENGTHS = 180, 2500  # nm
 _NAME_LIKE = re.compile(r"0[0-9]|[0-9]{16}|[0-9]+E[0-9]+$")  # 007, 1E2, or too long for a float
 _DATE = re.compile(r"\d\d?([./-])\d\d?\1(\d\d|\d{4})\b")
 _NAMED_TIME = re.compile(

@@ -34,10 +34,14 @@ class Constraint:
         """An allowed factor for a start or a probe. One that is allowed already stays as it is."""
         return self.project(abs(factor) if self.floor == 0 else factor)
 
-    def solve(self, gram: Array, residual: Array, factor: Array, shift: Array | None) -> Update:
+    def solve(
+        self, gram: Array, residual: Array, factor: Array, shift: Array | None, passes: int = 0
+    ) -> Update:
         if type(self) is Constraint:
             return least_squares(gram, residual, factor, shift)
-        return projected_least_squares(gram, residual, factor, shift, self.project, self.passes)
+        return projected_least_squares(
+            gram, residual, factor, shift, self.project, passes or self.passes
+        )
 
 
 FREE = Constraint()

@@ -1,0 +1,169 @@
+"""A model's components: a row for each, and a column for each mode."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from mals_core import Model
+
+from ..axes import Axis
+from ..spectra import Fluorophores
+from ..text.escaping import for_html
+from .model import MOST_POINTS, panel
+from .style import (
+    COMPONENTS,
+    GREY,
+    Figure,
+    axis,
+    component_colour,
+    domains,
+    faded,
+    figure,
+    labelled_axis,
+    line,
+    markers,
+    panel_title,
+    positions,
+)
+
+MOST_ROWS, MOST_BARS = 12, 40
+
+
+def height(rank: int) -> int:
+    return 130 + max(160, 85 * min(rank, MOST_ROWS))
+
+
+def loadings(model: Model, axes: Sequence[Axis]) -> Figure:
+    """The first mode holds the weights, so it shows scores in the data's units."""
+    factors = [model.factors[0] * model.weights, *model.factors[1:]]
+    cells = {
+        (row, mode): _marks(own, factors[mode][:, row], component_colour(row), is_first=not row)
+        for row in range(min(model.rank, MOST_ROWS))
+        for mode, own in enumerate(axes)
+    }
+    return _grid(cells, axes, [f"Component {row + 1}" for row in range(model.rank)])
+
+
+def overlaid(models: Mapping[str, Model], axes: Sequence[Axis], rows: Sequence[str]) -> Figure:
+    """The loadings of several models whose components are in one order, without the samples."""
+    cells: dict[tuple[int, int], list[dict[str, Any]]] = {}
+    for place, (name, model) in enumerate(models.items()):
+        shade, dash = component_colour(place // 2), ("solid", "dot")[place % 2]
+        for row in range(min(len(rows), MOST_ROWS)):
+            for mode, (own, factor) in enumerate(zip(axes[1:], model.factors[1:], strict=True)):
+                every = slice(None, None, -(-len(factor) // 400))
+                trace = line(
+                    positions(own)[every],
+                    factor[every, row],
+                    name,
+                    shade,
+                    1.8,
+                    dash,
+                    legendgroup=name,
+                    showlegend=not (row or mode),
+                )
+                cells.setdefault((row, mode), []).append(trace)
+    return _grid(cells, axes[1:], rows)
+
+
+def _marks(own: Axis, column: Any, shade: str, is_first: bool) -> list[dict[str, Any]]:
+    """A line along a scale; bars or dots for names, in their groups' colours."""
+    shown, x = np.arange(0, len(column), -(-len(column) // MOST_POINTS)), positions(own)
+    if own.is_ordered:
+        return [line(x[shown], column[shown], "", shade, showlegend=False)]
+    groups = own.grouping
+    traces = []
+    for place, name in enumerate([""] if groups is None else dict.fromkeys(groups.tolist())):
+        rows = shown if groups is None else shown[groups[shown] == name]
+        colour = shade if groups is None else COMPONENTS[::-1][place]
+        trace = markers(
+            x[rows],
+            column[rows],
+            for_html(str(name)),
+            faded(colour, 0.8),
+            size=4,
+            legendgroup=str(name),
+            showlegend=is_first and groups is not None,
+        )
+        trace |= {
+            "hovertext": [for_html(own.text(i)) for i in rows.tolist()],
+            "hoverinfo": "text+y",
+        }
+        traces.append(
+            trace | {"type": "bar", "marker": {"color": colour}}
+            if len(column) <= MOST_BARS
+            else trace
+        )
+    return [
+        {k: v for k, v in trace.items() if k != "mode" or trace.get("type") != "bar"}
+        for trace in traces
+    ]
+
+
+def _grid(
+    cells: Mapping[tuple[int, int], list[dict[str, Any]]], axes: Sequence[Axis], rows: Sequence[str]
+) -> Figure:
+    count = min(len(rows), MOST_ROWS)
+    across, down = domains(len(axes), 0.06), domains(count, 0.16 / count)[::-1]
+    traces, layout = [], dict[str, Any]()
+    for (row, mode), own in cells.items():
+        x_axis = labelled_axis(axes[mode], showgrid=False)
+        if row < count - 1:
+            x_axis |= {
+                "showticklabels": False,
+                "title": {"text": ""},
+                "matches": f"x{(count - 1) * len(axes) + mode + 1}",
+            }
+        y_axis = axis(
+            "" if mode else rows[row], domain=down[row], zeroline=True, zerolinecolor=GREY, nticks=4
+        )
+        y_axis["title"] |= {"font": {"size": 13}}
+        inside, own_layout = panel(row * len(axes) + mode, across[mode], x_axis, y_axis)
+        layout |= own_layout
+        traces += [trace | inside for trace in own]
+    has_legend = any(trace.get("showlegend") for trace in traces)
+    return figure(
+        traces, [own.name for own in axes], showlegend=has_legend, barmode="overlay", **layout
+    )
+
+
+def fluorophore_maps(found: Fluorophores) -> Figure:
+    """Up to three in a row, each with its peak marked."""
+    count = min(len(found.maps), MOST_ROWS)
+    columns = count if count <= 4 else 3
+    lines = -(-count // columns)
+    across, down = domains(columns, 0.06), domains(lines, 0.3 / lines)[::-1]
+    traces, layout, titles = [], dict[str, Any](), []
+    for place, (values, (em, ex)) in enumerate(zip(found.maps[:count], found.peaks, strict=False)):
+        row, column = divmod(place, columns)
+        y_axis = axis("" if column else "Emission (nm)", domain=down[row], showgrid=False)
+        inside, own_layout = panel(
+            place,
+            across[column],
+            axis("Excitation (nm)" * (row == lines - 1), showgrid=False),
+            y_axis,
+        )
+        layout |= own_layout
+        cells = {"x": found.excitation.labels, "y": found.emission.labels, "z": values}
+        look = {
+            "colorscale": "Viridis",
+            "showscale": False,
+            "zsmooth": "best",
+            "hoverinfo": "x+y+z",
+        }
+        traces += [
+            {"type": "heatmap"} | cells | look | inside,
+            markers([ex], [em], "peak", "#D55E00", "cross-thin", 10, **inside),
+        ]
+        titles.append(panel_title(f"{place + 1}: ex {ex:.0f}, em {em:.0f} nm", place + 1))
+    return figure(traces, "maps", annotations=titles, showlegend=False, **layout)
+
+
+def fmax(found: Fluorophores) -> Figure:
+    count = min(found.fmax.shape[1], MOST_ROWS)
+    cells = {
+        (row, 0): _marks(found.samples, found.fmax[:, row], component_colour(row), not row)
+        for row in range(count)
+    }
+    return _grid(cells, [found.samples], [f"Fmax {row + 1}" for row in range(count)])

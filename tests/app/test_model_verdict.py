@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+
+import mals_core as mc
+from mals_app.datasets import Dataset, example_dataset
+from mals_app.spectra import Fluorophores
+from mals_app.text.model import model_verdict
+from mals_app.work import orders
+
+
+def verdict(dataset, rank):
+    order = orders.best_model(dataset, mc.Race(dataset.data, rank), starts=6)
+    return " ".join(model_verdict(mc.drain(order.start()), is_nonnegative=False))
+
+
+def given(values):
+    return Dataset("", mc.Given(values), (), "")
+
+
+@pytest.mark.parametrize("rank", [1, 2])
+def test_pure_noise_is_never_praised(rank):
+    noise = np.random.default_rng(0).standard_normal((15, 15, 15))
+    assert verdict(given(noise), rank).startswith("Do not use")
+
+
+def test_clean_spectra_are_validated_at_their_rank_alone():
+    spectra = given(mc.Fluorescence((24, 30, 20)).tensor())
+    assert verdict(spectra, 3).startswith("A validated model")
+    assert "non-negative factors" in verdict(spectra, 5)
+
+
+def test_data_that_are_half_negative_get_no_advice_to_constrain_them():
+    assert "non-negative" not in verdict(example_dataset("COVID-19"), 3)
+
+
+def test_the_covid_example_opens_at_the_suggested_rank_and_has_groups():
+    covid = example_dataset("COVID-19")
+    assert mc.scan_ranks(covid.values, range(1, 5)).suggested == covid.rank
+    assert "Negative" in covid.axes[0].grouping
+
+
+def test_fmax_is_each_components_highest_intensity():
+    dataset = Dataset.of_recipe("", mc.Fluorescence(rank=1, noise=0))
+    dyes = Fluorophores.of(dataset.truth, dataset.axes)
+    np.testing.assert_allclose(dyes.fmax[:, 0], dataset.values.max(axis=(1, 2)))
+    assert dyes.peaks[0][0] > dyes.peaks[0][1]
