@@ -9,6 +9,7 @@ PAGES = {
     "line_search": "Line search",
     "method": "Method",
     "tune": "Tune",
+    "arena": "Arena",
     "model": "Model",
     "data": "Data",
 }

@@ -40,6 +40,11 @@ EXAMPLES = {
 EXAMPLE_RANKS = {"COVID-19": 2}  # as the scan suggests
 
 
+def class_code(value: object) -> str:
+    name = type(value).__name__
+    return f"mc.{name}" if name in mc.__all__ else f"mc.tensors.{name}"
+
+
 class Overview(NamedTuple):
     missing: float
     low: float
@@ -73,7 +78,8 @@ class Dataset:
         if isinstance(recipe, mc.Fluorescence):
             spectra = map(Axis, ("emission (nm)", "excitation (nm)"), recipe.wavelengths())
             axes = [axes[0]._replace(name="sample"), *spectra]
-        return Dataset(name, recipe, tuple(axes), f"mc.{recipe!r}", public=True, identity=name)
+        code = f"{class_code(recipe).rpartition('.')[0]}.{recipe!r}"
+        return Dataset(name, recipe, tuple(axes), code, public=True, identity=name)
 
     @property
     def shape(self) -> tuple[int, ...]:

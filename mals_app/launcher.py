@@ -5,9 +5,10 @@ import os
 from importlib.util import find_spec
 from pathlib import Path
 
-from mals_core import __version__
+from mals_core import InputError, __version__
 
-from .work import DASK_VARIABLE
+from . import offered
+from .work import DASK_VARIABLE, MEMORY_VARIABLE, METHODS_VARIABLE
 
 LOOPBACK, EVERYWHERE = ("127.0.0.1", "localhost"), ("0.0.0.0", "::")
 
@@ -31,7 +32,16 @@ def main() -> None:
         help="the address to listen on; 0.0.0.0 lets in everyone who can reach this machine, "
         "with no login (default: this machine only)",
     )
-    parser.add_argument("--dask", metavar="ADDRESS", help="run Tune's studies on a Dask scheduler")
+    parser.add_argument("--dask", metavar="ADDRESS", help="run Tune and Arena on a Dask scheduler")
+    parser.add_argument(
+        "--methods", metavar="FILE", type=Path, help="offer the plain methods of this Python file"
+    )
+    parser.add_argument(
+        "--memory",
+        metavar="GB",
+        type=float,
+        help="the most for all uploads and runs together (default: half of the machine's)",
+    )
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     arguments = parser.parse_args()
 
@@ -50,6 +60,16 @@ def main() -> None:
         if not find_spec("distributed"):
             parser.error('--dask needs the "dask" extra: pip install distributed')
         os.environ[DASK_VARIABLE] = arguments.dask
+    if arguments.memory is not None:
+        if not 0 < arguments.memory < 10**6:
+            parser.error("--memory must be a positive number of gigabytes")
+        os.environ[MEMORY_VARIABLE] = str(arguments.memory)
+    if arguments.methods:
+        os.environ[METHODS_VARIABLE] = str(arguments.methods.resolve())
+        try:
+            offered.kinds()
+        except (InputError, OSError) as error:
+            parser.error(f"--methods: {error}")
 
     from streamlit.web import cli
 

@@ -5,7 +5,19 @@ from .computation import Computation, drain
 from .driver import Fit, fit
 from .fitting import STARTS, Line, line_search
 from .limits import InputError
-from .methods import ALS, CG, ELS, LM, METHODS, RALS, BestOfN, Extrapolated, Method, Search
+from .methods import (
+    ALS,
+    CG,
+    ELS,
+    LM,
+    METHODS,
+    RALS,
+    BestOfN,
+    Extrapolated,
+    Method,
+    Search,
+    plain_method,
+)
 from .model import Model
 from .modelling import (
     Decomposition,
@@ -20,24 +32,46 @@ from .modelling import (
     slice_influence,
     split_half,
 )
-from .racing import Comparison, Contender, Race, Study, compare, study
+from .racing import (
+    Arena,
+    Comparison,
+    Contender,
+    Race,
+    Study,
+    Tuned,
+    arena,
+    autotune,
+    compare,
+    study,
+)
 from .replaying import ReplayedRound, replay
 from .runs import Runs, Stop
-from .tensors import Fluorescence, Given, PaperTensor, RandomTensor, paper_tensor
+from .tensors import (
+    GALLERY,
+    Challenge,
+    Fluorescence,
+    Given,
+    PaperTensor,
+    RandomTensor,
+    paper_tensor,
+)
 from .validation import as_real, fittable_norm2
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "ALS",
     "CG",
     "ELS",
+    "GALLERY",
     "LM",
     "METHODS",
     "RALS",
     "STARTS",
+    "Arena",
     "Array",
     "BestOfN",
+    "Challenge",
     "Comparison",
     "Computation",
     "Contender",
@@ -62,7 +96,10 @@ __all__ = [
     "SplitHalf",
     "Stop",
     "Study",
+    "Tuned",
+    "arena",
     "as_real",
+    "autotune",
     "compare",
     "core_consistency",
     "decompose",
@@ -73,6 +110,7 @@ __all__ = [
     "fittable_norm2",
     "line_search",
     "paper_tensor",
+    "plain_method",
     "replay",
     "scan_ranks",
     "score",

@@ -30,6 +30,7 @@ from .validation import as_factors, as_trials, whole_number
 P = ParamSpec("P")
 
 LONGEST_TURN = 16
+PLAIN_CHUNK = 32  # trials of a method that takes them one at a time, between two yields
 # With its default buffer, numpy copies broadcast operands to lengthen the loops over trials.
 SHORT_BUFFER = 512
 _STOPS = np.array([stop.value for stop in Stop])
@@ -172,6 +173,7 @@ class Fit:
             free_rounds=bool(self.search and self.search.free),
             shared_start=self._shared_start,
             constrained=constrained_modes(self.constraints),
+            is_batched=self.method.is_batched,
         )
 
     def _checked_init(self, init: Any) -> Point:
@@ -229,11 +231,14 @@ class Fit:
             if self.tol:
                 stalled, is_exact = gain < self.tol * batch.cost, batch.cost < exact
                 leaving |= stalled | is_exact
+            if not self.method.is_batched:
+                leaving |= np.isnan(gain)
             if np.count_nonzero(leaving):
                 self._stop[rows[leaving]] = _CODES[Stop.BUDGET]
                 if self.tol:
                     self._stop[rows[stalled]] = _CODES[Stop.STALLED]
                     self._stop[rows[is_exact]] = _CODES[Stop.EXACT]
+                self._stop[rows[np.isnan(gain)]] = _CODES[Stop.NOT_FINITE]
             return leaving
 
         return self._take_turns(step, self.max_iter)
@@ -280,7 +285,9 @@ class Fit:
             done += turn
 
     def _chunks(self, rows: Indices) -> list[Indices]:
-        return np.array_split(rows, -(-len(rows) // self.problem.batch_size(self.rank)))
+        size = self.problem.batch_size(self.rank)
+        size = size if self.method.is_batched else min(size, PLAIN_CHUNK)
+        return np.array_split(rows, -(-len(rows) // size))
 
     def _record(self, rows: Indices, batch: Batch, advance: int = 0) -> Indices:
         iterations = self._iterations[rows] = self._iterations.take(rows) + advance

@@ -20,6 +20,7 @@ class Stop(StrEnum):
     EXACT = "exact"  # the cost is below 1e-26‖X‖²
     STALLED = "no longer improving"  # a minimum, or a flat stretch: try more trials, or "lm"
     BUDGET = "out of budget"  # raise max_iter
+    NOT_FINITE = "not finite"  # a user's method gave NaN; the trial keeps its last good point
 
 
 class Timing(NamedTuple):
@@ -49,6 +50,7 @@ class Runs:
     free_rounds: bool
     shared_start: bool
     constrained: tuple[int, ...]  # the modes that have a constraint
+    is_batched: bool = True  # else the method is a user's: its costs may rise, and it is slower
 
     def __repr__(self) -> str:
         return (
@@ -88,6 +90,12 @@ class Runs:
         return float(np.median(self.rounds))
 
     @property
+    def rises(self) -> int:
+        """In how many trials a step raised the cost by more than rounding does."""
+        allowed = (1 + 1e-9) * self.history[:, :-1] + 1e-20 * self.norm2
+        return int((self.history[:, 1:] > allowed).any(axis=1).sum())
+
+    @property
     def stop_shares(self) -> dict[str, float]:
         reasons, counts = np.unique(self.stop, return_counts=True)
         return dict(zip(reasons.tolist(), (counts / len(self.stop)).tolist(), strict=True))
@@ -113,9 +121,11 @@ class Runs:
         return self.history.T[np.minimum(iteration, self.reached)].T  # an iteration is contiguous
 
     def iterations_to(self, threshold: float, within: int | None = None) -> Array:
-        """When each trial first got below the threshold; infinity if it is not there at the end."""
+        """From when each trial stayed below the threshold; infinity if it does not end there."""
         below = self.history[:, : None if within is None else within + 1] < threshold
-        # Costs never rise, so counting finds the place, and without the copy that argmax makes.
+        if not self.is_batched:
+            below = np.logical_and.accumulate(below[:, ::-1], axis=1)[:, ::-1]
+        # A trial stays below, so counting finds the place, without the copy that argmax makes.
         return np.where(below[:, -1], below.shape[1] - below.sum(axis=1, dtype=np.int32), np.inf)
 
     def seconds_at(self, iterations: Array, rows: slice = _ALL) -> Array:

@@ -16,7 +16,9 @@ from mals_app.lesson import experiments, prose
 from mals_app.lesson.exercises import EXERCISES
 from mals_app.text import snippets
 from mals_app.ui import chart, controls, frame, live, widgets
+from mals_app.ui.address import address
 from mals_app.work import orders
+from mals_core.replaying import Valley
 
 setup = frame.setup(any_ways=True)
 seed = setup.race.seed
@@ -36,6 +38,8 @@ def measured(
 
 
 watches: list[Any] = []
+
+st.markdown(prose.THE_PAPER)
 
 st.subheader("A CP model is a sum of simple patterns", anchor=False)
 spectra = Dataset.of_recipe("", mc.Fluorescence(noise=0))
@@ -70,15 +74,28 @@ with right:
         seed,
     )
 
+st.subheader("The valley, with two unknowns", anchor=False)
+text, picture = st.columns([2, 3])
+with text:
+    st.markdown(prose.VALLEY)
+    degrees = controls.slider("Angle of the valley", 3, 90, 20, "valley_theta", format="%d°")
+    x = controls.slider("Start x", -1.0, 1.0, 0.2, "valley_x", 0.1)
+    y = controls.slider("Start y", -1.0, 1.0, 0.9, "valley_y", 0.1)
+with picture:
+    valley = figures.valley(Valley(math.radians(degrees)), (x, y))
+    if clicked := chart.show(valley, "A narrow valley", 520, clickable=True):
+        address().put(**dict(zip(("valley_x", "valley_y"), clicked.split(","), strict=True)))
+        st.rerun()
+
 st.subheader("Bottleneck, swamp and degeneracy", anchor=False)
 st.markdown(prose.TROUBLES)
 left, right = st.columns(2)
 with left:
-    st.caption("One trial on the paper's tensor")
+    st.caption("A swamp: a trial on the paper's tensor, chosen among 100 for its late escape")
     measured(
         "A bottleneck",
         lambda one: trajectories([one]),
-        experiments.bottleneck,
+        experiments.escaping,
         theta,
         seed,
         height=480,
@@ -124,7 +141,9 @@ else:
 
 st.subheader("Exercises", anchor=False)
 for number, exercise in enumerate(EXERCISES, 1):
-    st.markdown(f"**{number}. [{exercise.title}](./?{exercise.query}).** {exercise.task}")
+    st.markdown(
+        f"**{number}. [{exercise.title}](./{exercise.page}?{exercise.query}).** {exercise.task}"
+    )
     with st.expander("Answer", type="compact"):
         st.markdown(exercise.answer)
 

@@ -13,7 +13,7 @@ from mals_app.text import snippets
 from mals_app.text import study as words
 from mals_app.text.dials import Dial, dials_of
 from mals_app.text.race import settings_text
-from mals_app.ui import controls, frame, live, sidebar, widgets
+from mals_app.ui import controls, frame, live, sidebar, tuner, widgets
 from mals_app.ui.address import open_page
 from mals_app.work import orders
 from mals_core.racing import Cell
@@ -93,3 +93,5 @@ st.caption(". ".join(f"{d.label}: {' · '.join(map(d.text, grid[d.name]))}" for 
 race = replace(setup.race, trials=trials)
 watch = live.start("study", orders.study(dataset, race, grid, setup.threshold))
 live.follow("study", the_study, watch, interval=0.3)
+
+tuner.draw(setup)

@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
 from mals_core import Array, PaperTensor
+from mals_core.replaying import Valley
 
 from .style import (
     GREY,
+    INK,
     Figure,
     axis,
     band,
@@ -88,5 +91,35 @@ def stall_lengths(quartiles: Mapping[float, Array], budget: int) -> Figure:
         xaxis=log_axis("Angle θ", tickvals=degrees.tolist(), ticksuffix="°"),
         yaxis=log_axis("Sweeps to get below 1e-3", 10, 2 * budget),
         shapes=[rule(budget, "budget")],
+        showlegend=True,
+    )
+
+
+def valley(problem: Valley, start: tuple[float, float]) -> Figure:
+    """A click gives the place as "x,y"."""
+    ticks = np.linspace(-1, 1, 101)
+    costs = problem.cost(np.stack(np.meshgrid(ticks, ticks), axis=-1))
+    plain = {"showscale": False, "showlegend": False, "colorscale": [[0, GREY], [1, GREY]]}
+    coarse = ticks[::5].round(2).tolist()
+    traces: list[dict[str, Any]] = [
+        {"type": "contour", "x": ticks, "y": ticks, "z": np.log10(np.maximum(costs, 1e-9))}
+        | {"contours": {"coloring": "lines", "start": -2.5, "end": 0.5, "size": 0.5}}
+        | {"line": {"width": 1}, "hoverinfo": "skip", **plain},
+        {"type": "heatmap", "x": coarse, "y": coarse, "z": np.zeros((21, 21)), "opacity": 0}
+        | {"customdata": [[f"{x},{y}" for x in coarse] for y in coarse]}
+        | {"hovertemplate": "Start here<extra></extra>", **plain},
+    ]
+    looks = ("ALS", "solid", 1.5), ("ELS", "dash", 2.5), ("MALS", "dot", 3)
+    for (name, (points, count)), look in zip(problem.paths(start).items(), looks, strict=True):
+        needed = "does not arrive" if count is None else f"{count:,} iteration{'s' * (count != 1)}"
+        (x, y), shade, dash, width = points.T, colour(look[0]), *look[1:]
+        traces.append(line(x, y, f"{name}: {needed}", shade, width, dash, hoverinfo="skip"))
+    for name, (x, y), symbol in (("start", start, "circle"), ("minimum", (0, 0), "star")):
+        traces.append(markers([x], [y], name, INK, symbol, 9, hoverinfo="skip"))
+    square = {"range": [-1.05, 1.05], "constrain": "domain", "showgrid": False}
+    return figure(
+        traces,
+        xaxis=axis("x", **square),
+        yaxis=axis("y", scaleanchor="x", **square),
         showlegend=True,
     )

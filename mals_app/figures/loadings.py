@@ -31,7 +31,7 @@ MOST_ROWS, MOST_BARS = 12, 40
 
 
 def height(rank: int) -> int:
-    return 130 + max(160, 85 * min(rank, MOST_ROWS))
+    return 190 + max(240, 85 * min(rank, MOST_ROWS))
 
 
 def loadings(model: Model, axes: Sequence[Axis]) -> Figure:
@@ -108,7 +108,7 @@ def _grid(
     across, down = domains(len(axes), 0.06), domains(count, 0.16 / count)[::-1]
     traces, layout = [], dict[str, Any]()
     for (row, mode), own in cells.items():
-        x_axis = labelled_axis(axes[mode], showgrid=False)
+        x_axis = labelled_axis(axes[mode], 12, showgrid=False)
         if row < count - 1:
             x_axis |= {
                 "showticklabels": False,

@@ -5,8 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-import mals_core as mc
-
+from .. import offered
 from ..axes import Axis
 from ..text.escaping import for_html
 
@@ -21,15 +20,15 @@ PALETTE = [
 ]  # fmt: skip
 # Components begin with other colours than the two methods'.
 COMPONENTS = [PALETTE[place] for place in (2, 3, 5, 4, 6, 1, 0, 7)]
-_LABELS = list(dict.fromkeys(["ALS", "MALS", *(kind.label for kind in mc.METHODS.values())]))
 DASHES = "solid", "dash", "dot", "dashdot", "longdash", "longdashdot"
 DIVERGING = [[0, "#0072B2"], [0.5, "rgba(200,200,200,0.25)"], [1, "#D55E00"]]
 
 
 def colour(label: str, opacity: float | None = None) -> str:
-    """A method's own colour. Methods other than ALS share the last one when a search precedes."""
+    """A method's own colour. Users' methods, and others after a search, share the last."""
     label = label.partition(" (")[0]
-    code = PALETTE[_LABELS.index(label) % len(PALETTE) if label in _LABELS else -1]
+    labels = list(offered.names())[: len(PALETTE) - 1]
+    code = PALETTE[labels.index(label) if label in labels else -1]
     return code if opacity is None else faded(code, opacity)
 
 

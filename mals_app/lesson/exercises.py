@@ -6,8 +6,9 @@ from typing import NamedTuple
 class Exercise(NamedTuple):
     title: str
     task: str
-    query: str  # the settings of its link to Compare
+    query: str  # the settings of its link
     answer: str
+    page: str = ""  # Compare
 
 
 EXERCISES = (
@@ -24,7 +25,8 @@ EXERCISES = (
         "This link steps along Y, as the paper's equation does. Under MALS options, switch the "
         "direction to toward, as its text says. Which reading has the gain?",
         "trials=2000&search_direction=along",
-        "Along Y, MALS stays within five points of ALS. Toward Y it is more than ten points ahead.",
+        "At the default options, along Y MALS stays within five points of ALS. Toward Y it is more "
+        "than ten points ahead.",
     ),
     Exercise(
         "Where MALS does not help",
@@ -49,5 +51,22 @@ EXERCISES = (
         "trials=300&budget=200&baseline=MALS&challenger=LM",
         "LM succeeds in over 95% of the trials, MALS in under 35%. A better step beats a better "
         "start.",
+    ),
+    Exercise(
+        "One tensor is not the field",
+        "Three methods meet two problems in the Arena. Does the search help on both? Which method "
+        "would you take to a new problem?",
+        "problems=paper,swamp&methods=ALS,MALS,LM&arena_trials=400",
+        "MALS beats ALS on the paper's tensor, but not in the swamp. LM is among the best on both.",
+        "arena",
+    ),
+    Exercise(
+        "Defaults are a choice",
+        "At the foot of Tune, the tuner searches all of the search's options. How much do they "
+        "gain, and why is the winner run again on a fresh seed?",
+        "find=true&and=Nothing",
+        "Tuned MALS succeeds in over 40% of the trials, against about 30%. The best of many "
+        "settings is partly luck, which a fresh seed takes away.",
+        "tune",
     ),
 )

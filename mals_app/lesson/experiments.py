@@ -10,6 +10,7 @@ import numpy as np
 
 from mals_core import (
     ELS,
+    GALLERY,
     LM,
     Array,
     BestOfN,
@@ -20,6 +21,7 @@ from mals_core import (
     Fluorescence,
     Line,
     Model,
+    PaperTensor,
     Race,
     RandomTensor,
     Search,
@@ -65,15 +67,18 @@ def stall_lengths(
     return quartiles
 
 
-def bottleneck(theta: float, seed: int) -> Computation[Trajectory]:
-    return following(Fit(paper_tensor(theta), 3, seed=seed, max_iter=1000))
+def escaping(theta: float, seed: int) -> Computation[Trajectory]:
+    """Of 100 trials, the one that leaves the plateau last while there is time to see it fall."""
+    recipe = PaperTensor(theta)
+    runs = yield from Fit(recipe.tensor(), 3, trials=100, seed=seed, max_iter=1000).steps()
+    needed = runs.iterations_to((recipe.margin(3) or 0) / 30)
+    trial = int(np.where(np.isfinite(needed), needed, -runs.costs).argmax())
+    return (yield from following(Fit(recipe.tensor(), 3, trials=[trial], seed=seed, max_iter=2000)))
 
 
 def diverging(seed: int) -> Computation[Trajectory]:
     """Rank 2 on a tensor of rank 3 that has no best model of rank 2, only ever better ones."""
-    tensor = np.zeros((2, 2, 2))
-    tensor[1, 0, 0] = tensor[0, 1, 0] = tensor[0, 0, 1] = 1
-    return following(Fit(tensor, 2, seed=seed, max_iter=1000))
+    return following(Fit(GALLERY["degenerate"].tensor(), 2, seed=seed, max_iter=1000))
 
 
 def first_line(theta: float, seed: int) -> Computation[Line]:

@@ -10,6 +10,21 @@ from ..datasets import Dataset
 from ..text.race import rate_text
 from .experiments import PAPER_COUNTS, Findings
 
+THE_PAPER = """
+This lesson examines one proposal, called *the paper* throughout: improve a random start by exact
+line searches, and only then run the usual algorithm, ALS. The paper tests that on one small tensor.
+Our copy of it has no title and no authors, so we cannot cite it.
+"""
+
+VALLEY = r"""
+This is an analogy, not a tensor. Find $x$ and $y$ so that $x\,a_1 + y\,a_2$ is zero, where the two
+unit columns meet at the angle θ. The grey lines are equal costs. **Click a start**, or move θ.
+
+Solving for $x$, then $y$, zigzags. An exact line search through the ends of two sweeps follows the
+valley, and a Gauss-Newton step moves both unknowns at once. The counts are to a cost of 1e-6. This
+valley is straight; a tensor's is curved, so there those two need many steps as well.
+"""
+
 CP_MODEL = r"""
 These are fluorescence spectra: a sample × emission × excitation tensor $X$. Each dye adds one
 *component*, the product of its amount in each sample, its emission spectrum and its excitation
@@ -146,7 +161,8 @@ def finding_rows(found: Findings) -> list[dict[str, str]]:
 
 def finding_notes(found: Findings) -> str:
     return f"""
-All but the last two rows are on the paper's tensor.
+All but the last two rows are on the paper's tensor, and options that a row does not name are at
+their defaults. With other options, stepping along Y can gain too: Tune searches them all.
 
 - **The direction is a guess.** In {found.rounds} rounds, Y cost more than P in
   {found.y_costs_more:.0%}, and t* was negative in {found.negative_steps:.0%}. Searching over all

@@ -9,9 +9,10 @@ import mals_core as mc
 from mals_core.limits import MAX_RANK
 from mals_core.racing import option_owners, tunables
 
+from ..offered import option_key
+
 MOST_VALUES = 12
 LARGEST_BUDGET = 10_000
-WIDEST_ANGLE: dict[type, float] = {mc.PaperTensor: 45.0, mc.RandomTensor: 90.0}
 
 
 @dataclass(frozen=True)
@@ -82,12 +83,12 @@ def _written(value: Any) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
-def option_key(owner: str, name: str) -> str:
-    return f"{owner}_{name}".replace("-", "_")
-
-
 def option_label(name: str) -> str:
     return name if len(name) == 1 else name.replace("_", " ").capitalize()
+
+
+def widest_angle(kind: type) -> float:
+    return 45.0 if kind is mc.PaperTensor else 90.0
 
 
 def recipe_key(kind: type, name: str) -> str:
@@ -113,7 +114,7 @@ def dials_of(race: mc.Race) -> list[Dial]:
         else (10.0, 20.0, 30.0, 45.0, 60.0, 90.0)
     )
     known = [
-        Dial("theta", "Angle θ", recipe_key(kind, "theta"), angles, 0, WIDEST_ANGLE.get(kind, 0)),
+        Dial("theta", "Angle θ", recipe_key(kind, "theta"), angles, 0, widest_angle(kind)),
         Dial("noise", "Noise", recipe_key(kind, "noise"), (0.0, 0.001, 0.01, 0.03, 0.1), 0, 10),
         Dial("rank", "Rank", "rank", (1, 2, 3, 4), 1, MAX_RANK),
         Dial("max_iter", "Budget", "budget", (50, 100, 200, 500, 1000), 1, LARGEST_BUDGET),
@@ -127,7 +128,7 @@ def dials_of(race: mc.Race) -> list[Dial]:
                 Dial(
                     f"{owner}.{entry.name}",
                     label,
-                    option_key(owner, entry.name),
+                    option_key(f"{owner}.{entry.name}"),
                     _around(entry),
                     *bounds,
                 )

@@ -18,5 +18,5 @@ def for_html(text: str) -> str:
 
 def for_label(text: str) -> str:
     """For Markdown too, but plain words stay plain."""
-    is_plain = re.fullmatch(r"[^\W_]((?!www)[^\W_]|[ (),+%]|[-.](?=\d))*", text)
+    is_plain = re.fullmatch(r"[^\W_]((?!www)[^\W_]|[ (),+%±]|-(?=[^\W_])|\.(?=\d))*", text)
     return text if is_plain else for_markdown(text)

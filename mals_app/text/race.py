@@ -12,6 +12,10 @@ from ..axes import Axis
 from ..datasets import Dataset
 
 DIRECTIONS = {"toward": "toward Y (Y − P)", "along": "along Y"}
+UNBATCHED = (
+    "Your own method runs one trial at a time, so its seconds are not comparable with a batched "
+    "method's."
+)
 
 
 def rate_text(rate: Estimate | None) -> str:
@@ -49,6 +53,9 @@ def race_notes(race: mc.Race, runs: tuple[mc.Runs, mc.Runs]) -> list[str]:
                 f"{'free' if search.free else 'counted'} rounds alone explained {amount} of the "
                 "data (medians)."
             ]
+    for run in (run for run in runs if not run.is_batched):
+        notes.append(f"The cost of {run.label} rose in {run.rises:,} of its trials.")
+    notes += [UNBATCHED] * (not all(run.is_batched for run in runs))
     if (own_margin(runs[0]) or 1) < 1e-3:
         notes.append("Below 3° the plateau sinks, and the automatic threshold with it.")
     best = max(float(run.explained.max()) for run in runs)

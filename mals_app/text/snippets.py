@@ -1,13 +1,16 @@
 """The few lines of Python that reproduce what a page shows."""
 
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
 import mals_core as mc
+from mals_core.methods import PlainMethod
 from mals_core.options import Options
 from mals_core.tensors import Recipe
 
-from ..datasets import Dataset
+from ..datasets import Dataset, class_code
+from ..offered import methods_file, names, usual
 
 _DEFAULTS = mc.Race()
 _HOW_TO_RUN = (
@@ -20,7 +23,15 @@ def _code(value: Any) -> str:
     if not isinstance(value, Options | mc.Contender):
         return repr(value)
     changed = {f.name: v for f in fields(value) if (v := getattr(value, f.name)) != f.default}
-    return f"mc.{type(value).__name__}({_keywords(changed)})"
+    maker = f"own[{value.name!r}]" if isinstance(value, PlainMethod) else class_code(value)
+    return f"{maker}({_keywords(changed)})"
+
+
+def _imports() -> list[str]:
+    if not (path := methods_file()):
+        return ["import mals_core as mc", ""]
+    own = f"own = own_methods({Path(path).name!r})  # from the folder that you run this in"
+    return ["import mals_core as mc", "from mals_app.offered import own_methods", "", own]
 
 
 def _keywords(values: dict[str, Any]) -> str:
@@ -33,9 +44,7 @@ def _opening(dataset: Dataset) -> str:
     files = ["# The uploaded files must lie in the folder that you run it from."] * (
         "read(" in tensor
     )
-    return "\n".join(
-        [_HOW_TO_RUN, *files, *dataset.imports, "import mals_core as mc", "", f"X = {tensor}", ""]
-    )
+    return "\n".join([_HOW_TO_RUN, *files, *dataset.imports, *_imports(), f"X = {tensor}", ""])
 
 
 def _settings(race: mc.Race, *always: str) -> dict[str, Any]:
@@ -45,7 +54,7 @@ def _settings(race: mc.Race, *always: str) -> dict[str, Any]:
 
 def _contender(contender: mc.Contender) -> dict[str, Any]:
     method = contender.method
-    plain = method.name if method == type(method)() else method
+    plain = method.name if method == type(method)() and method.is_batched else method
     return {"method": plain} | ({"search": contender.search} if contender.search else {})
 
 
@@ -83,7 +92,7 @@ def replay(dataset: Dataset, race: mc.Race, trial: int, round_: int) -> str:
 
 def _race(dataset: Dataset, race: mc.Race) -> str:
     is_recipe = isinstance(dataset.data, Recipe)
-    opening = f"{_HOW_TO_RUN}\nimport mals_core as mc\n\n" if is_recipe else _opening(dataset)
+    opening = "\n".join([_HOW_TO_RUN, *_imports(), ""]) if is_recipe else _opening(dataset)
     data = _code(dataset.data) if is_recipe else "mc.Given(X)"
     pair = {"baseline": race.baseline, "challenger": race.challenger}
     return opening + (
@@ -125,4 +134,36 @@ def model(dataset: Dataset, race: mc.Race, starts: int, highest: int) -> str:
             f"print(mc.split_half(X, {race.rank}, **settings).verdict)\n"
         )
         + scan * bool(highest)
+    )
+
+
+def arena(dataset: Dataset, found: mc.Arena, settings: dict[str, Any]) -> str:
+    """Of the problems that are done."""
+    problems, opening = [], "\n".join([_HOW_TO_RUN, *_imports(), ""])
+    for name in (name for name, heat in found.heats.items() if heat.is_complete):
+        own = found.problems[name]
+        if name in mc.GALLERY:
+            problems.append(repr(name))
+            continue
+        data = _code(own.data) if isinstance(own.data, Recipe) else "mc.Given(X)"
+        rules = "".join(f", {key}={value}" for key, value in own.constraints.items() if value)
+        problems.append(f"mc.Challenge({name!r}, {data}, {own.rank}{rules})")
+        opening = _opening(dataset)
+    short = {usual(label): "mals" if label == "MALS" else name for label, name in names().items()}
+    methods = [
+        repr(short[each]) if each in short and each.method.is_batched else _code(each)
+        for each in found.entrants.values()
+    ]
+    return opening + (
+        f"problems = [{', '.join(problems)}]\n"
+        f"methods = [{', '.join(methods)}]\n"
+        f"found = mc.arena(problems, methods, {_keywords(settings)})\n"
+        "print(found.advice, found.rates)\n"
+    )
+
+
+def tuner(dataset: Dataset, race: mc.Race, goal: str, threshold: float | None) -> str:
+    given = "" if threshold is None else f", threshold={threshold!r}"
+    return _race(dataset, race) + (
+        f"tuned = mc.autotune(race, {goal!r}{given})\nprint(tuned.verdict, tuned.what_mattered)\n"
     )

@@ -38,6 +38,8 @@ class Address:
 def as_text(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, list):
+        return ",".join(value)
     return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 

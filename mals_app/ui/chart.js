@@ -69,7 +69,7 @@ async function draw(Plotly, plot, data, setTriggerValue) {
     // On a phone a finger scrolls, also through panels that would not fit side by side.
     const axes = Object.entries(figure.layout).filter(([name]) => name.startsWith("xaxis"));
     const panels = new Set(axes.map(([, axis]) => axis.domain?.[0])).size;
-    plot.style.minWidth = panels > 2 ? `${180 * panels}px` : "";
+    plot.style.minWidth = `${figure.layout.meta?.least_width ?? (panels > 2 ? 180 * panels : 0)}px`;
     if (matchMedia("(pointer: coarse)").matches) figure.layout.dragmode = false;
     await Plotly.react(plot, figure.data, figure.layout, {
       displaylogo: false,
@@ -78,7 +78,7 @@ async function draw(Plotly, plot, data, setTriggerValue) {
   }
   plot.removeAllListeners("plotly_click");
   plot.on("plotly_click", ({ points }) => {
-    const point = points.find((p) => p.customdata !== undefined);
+    const point = points.find((p) => p.customdata != null);
     if (data.clickable && point) setTriggerValue("clicked", point.customdata);
   });
 }

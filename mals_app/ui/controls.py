@@ -109,7 +109,7 @@ def number(
     value = _number_or(default, key, low, high)
     style: dict[str, Any] = {"help": help}
     if isinstance(low, float):
-        style |= {"step": 10.0 ** math.floor(math.log10(default or 1e-3)), "format": "%g"}
+        style |= {"step": 10.0 ** math.floor(math.log10(abs(default) or 1e-3)), "format": "%g"}
     return _setting(
         key,
         value,
@@ -171,6 +171,17 @@ def select(
         hash(tuple(texts.items())),
         clears,
     )
+
+
+def several(label: str, texts: Mapping[str, str], key: str) -> list[str]:
+    """Some of the choices, in their order; all by default."""
+    given, listed = address().get(key), list(texts)
+    value = listed if given is None else [each for each in given.split(",") if each in texts]
+    style: dict[str, Any] = {"selection_mode": "multi", "format_func": texts.__getitem__}
+    _setting(
+        key, value, lambda k: st.pills(label, listed, default=value, key=k, **style), (*texts,)
+    )
+    return [each for each in listed if each in value]
 
 
 def switch(label: str, choices: Sequence[str], key: str) -> str:

@@ -11,6 +11,7 @@ import mals_core as mc
 from mals_core.fitting import CONSTRAINTS
 from mals_core.limits import MAX_RANK, shape_text
 
+from .. import offered
 from ..axes import Axis
 from ..datasets import Dataset
 from ..text.dials import LARGEST_BUDGET
@@ -23,7 +24,6 @@ from .uploads import NoUpload
 from .widgets import options_form, plain
 
 MOST_TRIALS, LARGEST_SEED = 10_000, 10**9
-_NAMES = {"ALS": "als", "MALS": "als"} | {kind.label: name for name, kind in mc.METHODS.items()}
 
 
 def draw() -> Setup:
@@ -40,7 +40,8 @@ def draw() -> Setup:
     except mc.InputError as error:
         if isinstance(error, NoUpload):
             shelve_what_was_for_another(None)
-        _race_settings(stand_in := Dataset.of_recipe("", mc.PaperTensor()), stand_in)
+        stand_in = Dataset.of_recipe("", mc.PaperTensor())
+        _race_settings(stand_in, stand_in)
         raise
     settings, search, threshold = _race_settings(dataset, source)
     return Setup(source, dataset, mc.Race(dataset.data, **settings), search, threshold)
@@ -81,7 +82,7 @@ def _race_settings(
         )
     with st.container(horizontal=True, wrap=False):
         labels = {
-            role: controls.select(role.capitalize(), list(_NAMES), role, default)
+            role: controls.select(role.capitalize(), list(offered.names()), role, default)
             for role, default in (("baseline", "ALS"), ("challenger", "MALS"))
         }
     searching = {role: label == "MALS" for role, label in labels.items()}
@@ -92,11 +93,12 @@ def _race_settings(
         settings, threshold = _run_settings()
     with st.expander("MALS options"):
         search = options_form(mc.Search, "search")
+    names = offered.names()
     methods = {
-        name: _method(name) for name in dict.fromkeys(map(_NAMES.__getitem__, labels.values()))
+        name: _method(name) for name in dict.fromkeys(map(names.__getitem__, labels.values()))
     }
     for role, label in labels.items():
-        settings[role] = mc.Contender(methods[_NAMES[label]], search if searching[role] else None)
+        settings[role] = mc.Contender(methods[names[label]], search if searching[role] else None)
     uploads.uploader()
     return (
         settings | {"rank": rank, "trials": trials, **constraints},
@@ -126,7 +128,7 @@ def _run_settings() -> tuple[dict[str, Any], float | None]:
 
 
 def _method(name: str) -> mc.Method:
-    kind = mc.METHODS[name]
+    kind = offered.kinds()[name]
     if not dataclasses.fields(kind):
         return kind()
     with st.expander(f"{kind.label} options"):

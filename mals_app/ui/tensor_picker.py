@@ -1,6 +1,7 @@
 """The sidebar's first half: which tensor, and how it is prepared."""
 
 import math
+from dataclasses import replace
 from functools import partial
 from typing import Any, NoReturn
 
@@ -13,7 +14,7 @@ from mals_core.tensors import NOISE_HELP
 from ..datasets import EXAMPLES, Dataset, example_dataset
 from ..preparation import Preparation
 from ..preparation_link import from_link, to_link
-from ..text.dials import WIDEST_ANGLE, recipe_key
+from ..text.dials import recipe_key, widest_angle
 from ..work.visitor import collect_soon
 from . import controls
 from .address import address
@@ -21,7 +22,8 @@ from .session import visitor
 from .uploads import UPLOAD, NoUpload
 
 LONGEST_DRAWN = 400
-TENSORS = ["Paper", "Random", "Fluorescence", *EXAMPLES, UPLOAD]
+CHALLENGES = {challenge.title: challenge for challenge in mc.GALLERY.values()}
+TENSORS = list(dict.fromkeys(["Paper", "Random", "Fluorescence", *EXAMPLES, UPLOAD, *CHALLENGES]))
 
 
 def pick_source() -> Dataset:
@@ -50,13 +52,24 @@ def pick_source() -> Dataset:
         return Dataset.of_recipe(
             "A random tensor", mc.RandomTensor(**_drawn(mc.RandomTensor()), theta=theta)
         )
+    if kind in CHALLENGES:
+        return _of_gallery(CHALLENGES[kind])
     return Dataset.of_recipe("Synthetic fluorescence", mc.Fluorescence(**_drawn(mc.Fluorescence())))
+
+
+def _of_gallery(challenge: mc.Challenge) -> Dataset:
+    recipe: Any = challenge.data
+    st.caption(challenge.why)
+    if hasattr(recipe, "theta"):
+        usual = round(math.degrees(recipe.theta), 9)
+        recipe = replace(recipe, theta=_angle(type(recipe), usual, "Between the close components."))
+    return replace(Dataset.of_recipe(challenge.title, recipe), rank=challenge.rank)
 
 
 def _angle(kind: type, default: float, help: str) -> float:
     key, style = recipe_key(kind, "theta"), {"format": "%g°", "help": help}
     return math.radians(
-        controls.slider("Angle θ", 0.0, WIDEST_ANGLE[kind], default, key, 0.25, **style)
+        controls.slider("Angle θ", 0.0, widest_angle(kind), default, key, 0.25, **style)
     )
 
 

@@ -14,7 +14,8 @@ from mals_core.options import Options
 from ..axes import Axis
 from ..figures.scales import on_same_scales
 from ..figures.style import Figure
-from ..text.dials import option_key, option_label
+from ..offered import option_key
+from ..text.dials import option_label
 from ..text.escaping import for_html, for_label
 from . import chart, controls
 from .session import held, visitor
@@ -79,7 +80,11 @@ def options_form(kind: type[OptionsT], owner: str) -> OptionsT:
     """A widget for each field of a method's or the search's options."""
 
     def widget(entry: Field[Any]) -> Any:
-        label, key, meta = option_label(entry.name), option_key(owner, entry.name), entry.metadata
+        label, key, meta = (
+            option_label(entry.name),
+            option_key(f"{owner}.{entry.name}"),
+            entry.metadata,
+        )
         if isinstance(entry.default, bool):
             return controls.toggle(label, key, entry.default, meta["help"])
         if choices := meta["choices"]:

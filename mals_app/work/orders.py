@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Generator, Hashable, Iterable
+from collections.abc import Callable, Generator, Hashable, Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import cache, lru_cache, partial
@@ -13,7 +13,17 @@ from mals_core import Computation
 from mals_core.fitting import Constraints, Problem
 from mals_core.limits import MAX_VISITOR_BYTES, check_memory
 from mals_core.modelling import HeldOut, SliceInfluence, decomposing, scanning, splitting
-from mals_core.racing import Curves, RaceRun, Standing, studying, tunables, varied
+from mals_core.racing import (
+    Curves,
+    RaceRun,
+    Standing,
+    contesting,
+    studying,
+    tunables,
+    tuning,
+    tuning_bytes,
+    varied,
+)
 from mals_core.replaying import Trajectory, following, replaying_rounds
 
 from ..datasets import Dataset
@@ -157,12 +167,49 @@ def study(
 def _study(
     settings: mc.Race, grid: Iterable[tuple[str, Any]], threshold: float | None
 ) -> Work[mc.Study]:
-    def partial_study(so_far: Callable[[], mc.Study]) -> Partial[mc.Study]:
-        found = so_far()
-        return Partial(found, 0.95 * found.progress)
-
     steps = studying(settings, dict(grid), _executor(), threshold, MAX_VISITOR_BYTES)
-    return _looked_at(steps, partial_study)
+    return _looked_at(steps, _so_far)
+
+
+def arena(
+    problems: Sequence[str | mc.Challenge],
+    entrants: Sequence[mc.Contender],
+    settings: dict[str, Any],
+    dataset: Dataset,
+) -> Order[mc.Arena]:
+    """A problem that is no name in the gallery is the sidebar's, and on `dataset`."""
+    work = partial(_arena, tuple(problems), tuple(entrants), tuple(settings.items()))
+    races = [mc.Race(p.data, p.rank, **settings) for p in (mc.GALLERY.get(p, p) for p in problems)]  # type: ignore[arg-type]
+    size = len(entrants) * sum(race.run_bytes for race in races)
+    if own := [problem for problem in problems if isinstance(problem, mc.Challenge)]:
+        order = _order(dataset, own[0].rank, work, size)
+        return replace(order, view=lambda r: (r.seed, r.data, r.rank, *r.constraints.values()))
+    return Order((work.func, work.args), work, False, True, size, view=lambda race: race.seed)
+
+
+def _arena(
+    problems: Sequence[str | mc.Challenge],
+    entrants: Sequence[mc.Contender],
+    settings: Iterable[tuple[str, Any]],
+) -> Work[mc.Arena]:
+    steps = contesting(problems, entrants, _executor(), MAX_VISITOR_BYTES, **dict(settings))
+    return _looked_at(steps, _so_far)
+
+
+def tuner(
+    dataset: Dataset, settings: mc.Race, goal: str, threshold: float | None
+) -> Order[mc.Tuned]:
+    work = partial(_tuner, replace(settings, baseline=mc.Contender()), goal, threshold)
+    return _order(dataset, settings.rank, work, tuning_bytes(settings))
+
+
+def _tuner(settings: mc.Race, goal: str, threshold: float | None) -> Work[mc.Tuned]:
+    return _looked_at(tuning(settings, goal, _executor(), threshold, MAX_VISITOR_BYTES), _so_far)
+
+
+def _so_far(look: Callable[[], Any]) -> Partial[Any]:
+    found = look()
+    return Partial(found, 0.97 * found.progress)
 
 
 @cache

@@ -3,7 +3,7 @@
 import copy
 import math
 from collections.abc import Sequence
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -91,6 +91,16 @@ class Problem:
         return self.data.stored.reshape([self.shape[mode] for mode in order]).transpose(
             np.argsort(order)
         )
+
+    @cached_property
+    def data_tensor(self) -> Array:
+        """A read-only copy of the tensor as it was given."""
+        values = self.data_values(self.tensor)
+        if self._observed is not None:
+            stored = values.transpose(self.folding.order)
+            stored[self._observed.reshape(stored.shape) == 0] = np.nan
+        values.flags.writeable = False
+        return values
 
     @property
     def tiny_tensor(self) -> Array | None:

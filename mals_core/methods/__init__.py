@@ -8,6 +8,7 @@ from .cg import CG
 from .els import ELS
 from .extrapolated import Extrapolated
 from .lm import LM
+from .plain import PlainMethod, plain_method
 from .rals import RALS
 from .search import SIGNS, Search
 
@@ -22,7 +23,9 @@ __all__ = [
     "BestOfN",
     "Extrapolated",
     "Method",
+    "PlainMethod",
     "Search",
+    "plain_method",
 ]
 
 _CLASSES: tuple[type[Method], ...] = (ALS, BestOfN, Extrapolated, ELS, RALS, CG, LM)

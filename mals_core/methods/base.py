@@ -20,6 +20,7 @@ class Method(Options, ABC):
     name: ClassVar[str]
     label: ClassVar[str]
     honours_constraints: ClassVar[bool] = True
+    is_batched: ClassVar[bool] = True  # else it is a user's: slow, and its cost may rise
 
     def check(self, constraints: ByMode) -> None:
         if not self.honours_constraints and (modes := constrained_modes(constraints)):
@@ -36,4 +37,5 @@ class Method(Options, ABC):
         """Advance by one iteration, counted from 0, without raising any cost.
 
         Return each trial's gain, by which the driver tells that it is no longer improving.
+        A method that is not batched returns NaN for a trial that it could not advance.
         """

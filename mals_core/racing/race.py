@@ -1,6 +1,7 @@
 """Two methods on one tensor from the same starts, described as a value."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from .. import methods
@@ -13,6 +14,7 @@ from ..methods.base import Method
 from ..methods.search import Search
 from ..tensors.paper import PaperTensor
 from ..tensors.recipe import Given, Recipe
+from .wording import options_text
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,33 @@ class Contender:
     @property
     def label(self) -> str:
         return methods.label(self.method, self.search)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """By their names in a study, such as "search.radius"."""
+        owners = {"search": self.search, self.method.name: self.method}
+        return {
+            f"{name}.{entry.name}": getattr(owner, entry.name)
+            for name, owner in owners.items()
+            for entry in (fields(owner) if owner else ())
+        }
+
+    def with_options(self, options: Mapping[str, Any]) -> "Contender":
+        """Options that it does not have are passed over."""
+
+        def of(owner: str) -> dict[str, Any]:
+            parts = ((*name.rpartition("."), value) for name, value in options.items())
+            return {name: value for whose, _, name, value in parts if whose == owner}
+
+        search = self.search and replace(self.search, **of("search"))
+        return Contender(replace(self.method, **of(self.method.name)), search)
+
+    @property
+    def full_label(self) -> str:
+        """With the options that are not at their defaults."""
+        usual = Contender(type(self.method)(), self.search and Search())
+        changed = options_text({k: v for k, v in self.options.items() if v != usual.options[k]})
+        return f"{usual.label} ({changed})" if changed else usual.label
 
 
 @dataclass(frozen=True)

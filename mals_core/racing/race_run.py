@@ -8,6 +8,7 @@ from ..fitting.problem import Problem
 from ..modelling.decomposition import decomposing
 from ..runs import Runs
 from ..tensors.paper import is_noiseless_paper
+from ..tensors.recipe import Recipe
 from .comparison import Comparison, compare
 from .race import Race
 from .success import Reference
@@ -19,6 +20,8 @@ def finding_reference(problem: Problem, race: Race) -> Computation[Reference]:
     """A best cost found independently, so that two poor runs cannot set their own standard."""
     if is_noiseless_paper(problem.tiny_tensor) and race.rank >= 3:
         return Reference()
+    if isinstance(race.data, Recipe) and (own := race.data.margin(race.rank)):
+        return Reference(0, 0, own)
     best = yield from decomposing(problem, race.rank, REFERENCE_STARTS, 0, race)
     return Reference.of(best.cost, best)
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -102,3 +102,22 @@ def holm(p_values: Sequence[float]) -> list[float]:
     adjusted = np.empty(len(order))
     adjusted[order] = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
     return [min(1.0, float(p)) for p in adjusted]
+
+
+def variance_explained(
+    settings: Sequence[Any], outcomes: Array, rng: np.random.Generator
+) -> tuple[float, float]:
+    """The share of the outcomes' ranks that the settings' thirds explain, and a permutation p."""
+
+    def ranks(values: Any) -> Any:
+        ordered = np.sort(values)
+        return (ordered.searchsorted(values) + ordered.searchsorted(values, "right") - 1) / 2
+
+    groups = ranks(settings) * 3 // len(settings)
+    members = (groups[:, None] == np.unique(groups)).astype(float)
+    centred = ranks(outcomes) - (len(outcomes) - 1) / 2
+    shuffled = np.vstack([centred, rng.permuted(np.tile(centred, (1999, 1)), axis=1)])
+    shares = ((shuffled @ members) ** 2 / members.sum(axis=0)).sum(axis=1) / (
+        centred @ centred or 1
+    )
+    return float(shares[0]), float((shares >= shares[0] - 1e-12).mean())

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,11 +13,11 @@ import numpy as np
 
 from ..computation import drain
 from ..limits import MAX_RESULT_BYTES, InputError, check_memory
-from .comparison import Comparison, compare
+from .comparison import Comparison
 from .metrics import METRICS, Judgement
 from .race import Race
 from .success import Reference
-from .tasks import Task, completed
+from .tasks import Results, Task
 from .variation import varied
 
 
@@ -54,32 +54,6 @@ class Study:
         return pick(finite, key=values.__getitem__, default=None)
 
 
-class _Results:
-    """Finished tasks, and the comparisons they allow. Cells on one problem share a reference."""
-
-    def __init__(self, threshold: float | None) -> None:
-        self._threshold = threshold
-        self.done: dict[Task, Any] = {}
-        self._references: dict[Task, Reference] = {}
-        self._compared: dict[Race, tuple[Reference, Cell]] = {}
-
-    def add(self, task: Task, result: Any) -> None:
-        self.done[task] = result
-        problem = Task.of(task.race)[0]
-        found = result if task.contender is None else Reference.among(result)
-        self._references[problem] = min(found, self._references.get(problem, Reference()))
-
-    def cell(self, values: tuple[Any, ...], race: Race, tasks: list[Task]) -> Cell | None:
-        if not all(task in self.done for task in tasks):
-            return None
-        reference = self._references[tasks[0]]
-        if race not in self._compared or self._compared[race][0] != reference:
-            first, second = self.done[tasks[1]], self.done[tasks[2]]
-            result = compare(first, second, self._threshold, reference=reference)
-            self._compared[race] = reference, Cell(values, race, result)
-        return self._compared[race][1]
-
-
 def studying(
     race: Race,
     grid: Mapping[str, Sequence[Any]],
@@ -101,25 +75,28 @@ def studying(
         plan.append((values, cell_race, Task.of(cell_race)))
     tasks = list(dict.fromkeys(task for *_, needed in plan for task in needed))
     check_memory(sum(task.race.run_bytes for task in tasks if task.contender), memory_limit)
-    results = _Results(threshold)
+    results = Results(executor, threshold)
+    compared: dict[Race, tuple[Reference, Cell]] = {}
+
+    def cell_of(values: tuple[Any, ...], race: Race, needed: list[Task]) -> Cell | None:
+        if not all(task in results.done for task in needed):
+            return None
+        reference = results.reference(needed[0])
+        if race not in compared or compared[race][0] != reference:
+            compared[race] = reference, Cell(values, race, results.compare(race))
+        return compared[race][1]
 
     def so_far() -> Study:
-        return Study(axes, [cell for entry in plan if (cell := results.cell(*entry))])
+        return Study(axes, [cell for entry in plan if (cell := cell_of(*entry))])
 
-    def work(tasks: list[Task]) -> Iterator[Callable[[], Study] | None]:
-        for finished in completed([task for task in tasks if task not in results.done], executor):
-            if finished:
-                results.add(*finished)
-            yield so_far if finished else None
-
-    yield from work(tasks)
+    yield from results.work(tasks, so_far)
     found, again = so_far(), {}
     for metric in METRICS:
         if best := found.best(metric):
             fresh = replace(best.race, seed=race.seed + 1)
             again[metric] = best.values, fresh, Task.of(fresh)
-    yield from work(list(dict.fromkeys(task for *_, needed in again.values() for task in needed)))
-    confirmed = {metric: cell for metric, entry in again.items() if (cell := results.cell(*entry))}
+    yield from results.work((task for *_, needed in again.values() for task in needed), so_far)
+    confirmed = {metric: cell for metric, entry in again.items() if (cell := cell_of(*entry))}
     return replace(so_far(), confirmed=confirmed)
 
 

@@ -16,6 +16,7 @@ ROUNDING = 1e-20  # of ‖X‖²
 class Reference(NamedTuple):
     cost: float = math.inf
     weakest: float = math.inf  # the squared norm of its weakest component
+    margin: float = 0  # a recipe's own
 
     @staticmethod
     def of(cost: float, model: Model) -> "Reference":
@@ -40,7 +41,8 @@ def margin(runs: Runs, reference: Reference) -> float:
         FLOOR_OF_SPREAD * runs.spread,
         FLOOR_OF_WEAKEST * reference.weakest,
     )
-    return own_margin(runs) or MARGIN * reference.cost + max(min(floors), ROUNDING * runs.norm2)
+    usual = MARGIN * reference.cost + max(min(floors), ROUNDING * runs.norm2)
+    return own_margin(runs) or reference.margin or usual
 
 
 def threshold_for(runs: Runs, reference: Reference) -> float:

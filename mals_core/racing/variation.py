@@ -6,7 +6,7 @@ from typing import Any
 from ..options import Options
 from ..tensors.recipe import Recipe
 from ..validation import choice
-from .race import Contender, Race
+from .race import Race
 
 
 def option_owners(race: Race) -> dict[str, Options]:
@@ -35,12 +35,5 @@ def varied(race: Race, parameter: str, value: Any) -> Race:
         return replace(race, data=replace(race.data, **{name: value}))
     if not owner:
         return replace(race, **{name: value})
-
-    def changed(contender: Contender) -> Contender:
-        if owner == "search" and contender.search:
-            return replace(contender, search=replace(contender.search, **{name: value}))
-        if owner == contender.method.name:
-            return replace(contender, method=replace(contender.method, **{name: value}))
-        return contender
-
-    return replace(race, baseline=changed(race.baseline), challenger=changed(race.challenger))
+    baseline, challenger = (each.with_options({parameter: value}) for each in race.contenders)
+    return replace(race, baseline=baseline, challenger=challenger)

@@ -1,6 +1,7 @@
 """A comparison in words."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .comparison import Comparison
@@ -66,3 +67,14 @@ def _fate(score: "Score", target: str, trials: str) -> str:
     if score.median_iterations is None:
         return f"{score.label} did not get below {target}"
     return f"{score.label} got below {target} in {score.median_iterations:g} iterations"
+
+
+def options_text(options: Mapping[str, Any]) -> str:
+    return ", ".join(
+        f"{name.rpartition('.')[2]} {f'{value:g}' if isinstance(value, float) else value}"
+        for name, value in options.items()
+    )
+
+
+def listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))

@@ -26,6 +26,9 @@ class PaperTensor(Recipe):
         b = np.array([[3, math.sqrt(2) * cos, 0], [0, sin, 1], [0, sin, 0]])
         return [a, b, np.eye(3)]
 
+    def margin(self, rank: int) -> float | None:
+        return None if self.noise else paper_margin(self.theta, rank)
+
 
 def paper_tensor(theta: float = PAPER_THETA) -> Array:
     """The paper's test tensor. The smaller θ, the longer ALS stalls.

@@ -35,6 +35,10 @@ class Recipe(Options, ABC):
             tensor += errors
         return tensor
 
+    def margin(self, rank: int) -> float | None:
+        """The cost below which a fit succeeds, if the best cost at this rank is known to be 0."""
+        return None
+
     def errors(self) -> Array:
         """The noise, before it is scaled."""
         return generator(getattr(self, "seed", 0), Purpose.DATA, 1).standard_normal(self.shape)

@@ -1,5 +1,7 @@
 """Each exercise's link is opened, and its answer checked against what that page hands in."""
 
+import re
+
 import pandas as pd
 import pytest
 
@@ -46,6 +48,23 @@ def the_real_rival(new_tab, query):
     rates, *_ = outcome(new_tab, query)
     assert rates["LM"] > 0.95
     assert rates["MALS"] < 0.35
+
+
+def one_tensor_is_not_the_field(new_tab, query):
+    tab = new_tab(f"arena?{query}")
+    tab.see("The same in Python")
+    assert tab.headline.inner_text().startswith("LM is among the best on 2 of 2 problems")
+    assert "MALS beats ALS on Paper, and" in tab.headline.inner_text()
+
+
+def defaults_are_a_choice(new_tab, query):
+    tab = new_tab(f"tune?{query}")
+    verdict = tab.page.get_by_text("On the fresh seed 1").inner_text(timeout=90_000)
+    tuned, untuned = map(int, re.findall(r"(\d+)%", verdict))
+    assert tuned > 40
+    assert 25 < untuned < 35
+    tab.press("Apply to the sidebar")
+    tab.page.wait_for_url(lambda url: "search_radius=" in url and "find=" not in url)
 
 
 @pytest.mark.parametrize("exercise", EXERCISES, ids=lambda exercise: exercise.title)
