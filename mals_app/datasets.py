@@ -13,7 +13,7 @@ import numpy as np
 
 import mals_core as mc
 from mals_core import Array
-from mals_core.tensors import Recipe
+from mals_core.tensors import GappedSpectra, Recipe
 
 from .axes import Axis, axes_of
 from .files import read
@@ -73,7 +73,7 @@ class Dataset:
         )
 
     @staticmethod
-    def of_recipe(name: str, recipe: Recipe) -> Dataset:
+    def of_recipe(name: str, recipe: Any) -> Dataset:
         axes = [Axis(f"mode {m}", np.arange(1, n + 1)) for m, n in enumerate(recipe.shape, 1)]
         if isinstance(recipe, mc.Fluorescence):
             spectra = map(Axis, ("emission (nm)", "excitation (nm)"), recipe.wavelengths())
@@ -99,10 +99,13 @@ class Dataset:
         return Overview(float(np.isnan(flat).mean()), np.fmin.reduce(flat), np.fmax.reduce(flat))
 
     @property
+    def has_missing(self) -> bool:
+        return isinstance(self.data, mc.Given | GappedSpectra) and self.overview.missing > 0
+
+    @property
     def affordable_trials(self) -> int:
         """A trial count whose first run takes seconds."""
-        has_missing = isinstance(self.data, mc.Given) and self.overview.missing > 0
-        work = (math.prod(self.shape) + 60 * sum(self.shape)) * (4 if has_missing else 1)
+        work = (math.prod(self.shape) + 60 * sum(self.shape)) * (4 if self.has_missing else 1)
         return next((count for count in (1000, 200, 50, 20, 10, 5) if count * work < 8e6), 2)
 
     @property

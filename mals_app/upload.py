@@ -10,6 +10,7 @@ import mals_core as mc
 
 from .datasets import Dataset
 from .files import TableOptions, Unclear, examine
+from .work.memory import MEMORY, READING
 
 if TYPE_CHECKING:
     from .files.tables.preview import Preview
@@ -28,11 +29,22 @@ class Upload:
 
     @staticmethod
     def of(files: dict[str, bytes], options: TableOptions, identity: str = "") -> Upload:
-        identity, (arrays, error, previews, names) = (
-            identity or uuid4().hex,
-            examine(files, options),
-        )
+        """Refused, like a bad file, if the server has no room to read it or to keep it."""
         title = next(iter(files)) if len(files) == 1 else f"{min(files)} and {len(files) - 1} more"
+        blank = Upload(identity or uuid4().hex, title, {}, options, {}, None, {}, [])
+        try:
+            MEMORY.claim(blank, READING * sum(map(len, files.values())), f"Reading {title}")
+            upload = blank._read(files)
+            MEMORY.lower(blank, 0)
+            arrays = sum(dataset.values.nbytes for dataset in upload.datasets.values())
+            MEMORY.claim(upload, arrays + sum(map(len, upload.files.values())), title)
+        except mc.InputError as error:
+            return replace(blank, error=error.with_traceback(None))
+        return upload
+
+    def _read(self, files: dict[str, bytes]) -> Upload:
+        identity, title, options = self.identity, self.title, self.options
+        arrays, error, previews, names = examine(files, options)
         call = f"read({{name: Path(name).read_bytes() for name in {list(files)!r}}}"
         call += f", {options!r})" if options.chosen else ")"
         imports = (

@@ -16,7 +16,7 @@ from mals_app.text.escaping import for_label
 from mals_app.text.race import UNBATCHED
 from mals_app.ui import chart, controls, entrants, frame, live, sidebar, widgets
 from mals_app.ui.address import address, open_page
-from mals_app.work import orders
+from mals_app.work import batches
 
 setup = frame.setup()
 
@@ -97,5 +97,5 @@ with st.expander("Problems, methods and trials"):
         budget = controls.number("Budget a trial", 1, LARGEST_BUDGET, 300, "arena_budget")
     st.caption("The seed is the sidebar's.")
 settings = {"trials": trials, "max_iter": budget, "seed": setup.race.seed}
-watch = live.start("arena", orders.arena(problems, contenders, settings, setup.dataset))
+watch = live.start("arena", batches.arena(problems, contenders, settings, setup.dataset))
 live.follow("arena", the_arena, watch, interval=0.8)

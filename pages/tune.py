@@ -15,7 +15,7 @@ from mals_app.text.dials import Dial, dials_of
 from mals_app.text.race import settings_text
 from mals_app.ui import controls, frame, live, sidebar, tuner, widgets
 from mals_app.ui.address import open_page
-from mals_app.work import orders
+from mals_app.work import batches
 from mals_core.racing import Cell
 
 NOTHING = "Nothing"
@@ -91,7 +91,7 @@ dials = list(texts)
 grid = {dial.name: dial.parse(text) for dial, text in texts.items()}
 st.caption(". ".join(f"{d.label}: {' · '.join(map(d.text, grid[d.name]))}" for d in dials))
 race = replace(setup.race, trials=trials)
-watch = live.start("study", orders.study(dataset, race, grid, setup.threshold))
+watch = live.start("study", batches.study(dataset, race, grid, setup.threshold))
 live.follow("study", the_study, watch, interval=0.3)
 
 tuner.draw(setup)

@@ -109,7 +109,7 @@ def valley(problem: Valley, start: tuple[float, float]) -> Figure:
         | {"customdata": [[f"{x},{y}" for x in coarse] for y in coarse]}
         | {"hovertemplate": "Start here<extra></extra>", **plain},
     ]
-    looks = ("ALS", "solid", 1.5), ("ELS", "dash", 2.5), ("MALS", "dot", 3)
+    looks = ("ALS", "solid", 1.5), ("Best-of-n", "dash", 2.5), ("MALS", "dot", 3)
     for (name, (points, count)), look in zip(problem.paths(start).items(), looks, strict=True):
         needed = "does not arrive" if count is None else f"{count:,} iteration{'s' * (count != 1)}"
         (x, y), shade, dash, width = points.T, colour(look[0]), *look[1:]

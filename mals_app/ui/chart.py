@@ -31,7 +31,7 @@ def _serve_plotly(_: Request) -> Response:
     return Response(_plotly_js(), headers=headers, media_type="text/javascript")
 
 
-PLOTLY_ROUTE = Route(f"/{_PLOTLY_PATH}", _serve_plotly)
+PLOTLY_ROUTE = Route(f"/{{base_url:path}}{_PLOTLY_PATH}", _serve_plotly)
 
 
 def _encoded(value: Any) -> Any:

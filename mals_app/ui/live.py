@@ -61,17 +61,24 @@ def status(slot: str, watch: Watch[Any], done: str = "Done") -> None:
     """A progress bar with Stop, or how the job ended."""
     if watch.error:
         problem(watch.error)
+        _again(slot)
         return
+    if watch.latest.note:
+        st.caption(watch.latest.note)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         text = _progress_text(watch) if watch.running else "Stopped" if watch.stopped else done
         st.progress(min(1.0, watch.latest.progress or 0.0), text)
         if watch.stopped:
-            if st.button("Run again", key=f"again {slot}"):
-                visitor().drop(slot)
-                st.rerun()
+            _again(slot)
         elif st.button("Stop", key=f"stop {slot}", disabled=not watch.running):
             watch.stop()
             st.rerun()
+
+
+def _again(slot: str) -> None:
+    if st.button("Run again", key=f"again {slot}"):
+        visitor().drop(slot)
+        st.rerun()
 
 
 def _progress_text(watch: Watch[Any]) -> str:

@@ -1,11 +1,13 @@
 """All that relies on Streamlit's private parts, which is why only its tested version is allowed.
 
-Beside this, .streamlit/config.toml sets `runner.postScriptGC`.
+Beside this, .streamlit/config.toml sets `runner.postScriptGC`, and style.css names test ids.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
+from streamlit.runtime import get_instance
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 
@@ -14,3 +16,9 @@ def release(files: Iterable[Any]) -> None:
     if context := get_script_run_ctx():
         for file in files:
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+
+
+def connection_test() -> Callable[[], bool]:
+    """Tells, from any thread, whether the present tab is connected."""
+    context = get_script_run_ctx()
+    return partial(get_instance().is_active_session, context.session_id if context else "")

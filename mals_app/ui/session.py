@@ -10,6 +10,7 @@ import mals_core as mc
 
 from ..datasets import Dataset
 from ..work.visitor import Visitor
+from .private import connection_test
 
 T = TypeVar("T")
 
@@ -43,7 +44,7 @@ def _connection(_visitor: Visitor) -> Visitor:
 
 def visitor() -> Visitor:
     if "visitor" not in st.session_state:
-        st.session_state.visitor = Visitor()
+        st.session_state.visitor = Visitor(connection_test())
     return _connection(st.session_state.visitor)
 
 

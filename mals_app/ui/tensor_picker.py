@@ -9,12 +9,13 @@ import streamlit as st
 
 import mals_core as mc
 from mals_core.limits import MAX_RANK
-from mals_core.tensors import NOISE_HELP
+from mals_core.tensors import NOISE_HELP, Recipe
 
 from ..datasets import EXAMPLES, Dataset, example_dataset
 from ..preparation import Preparation
 from ..preparation_link import from_link, to_link
 from ..text.dials import recipe_key, widest_angle
+from ..work.memory import MEMORY
 from ..work.visitor import collect_soon
 from . import controls
 from .address import address
@@ -115,10 +116,13 @@ def prepare(source: Dataset) -> Dataset:
             collect_soon()
         guest.prepared = None  # free the old tensor first
         try:
-            guest.prepared = (source.data, preparation), source.prepared(preparation)
+            dataset = source.prepared(preparation)
         except mc.InputError:
             address().put(prep=None)
             raise
+        if dataset.changes or isinstance(dataset.data, Recipe):  # an upload has its own claim
+            MEMORY.claim(dataset, 8 * math.prod(dataset.shape), "This tensor")
+        guest.prepared = (source.data, preparation), dataset
     return guest.prepared[1]
 
 

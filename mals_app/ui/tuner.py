@@ -12,7 +12,7 @@ from ..figures import tuner as figures
 from ..text import snippets
 from ..text.escaping import for_label
 from ..text.race import rate_text
-from ..work import orders
+from ..work import batches
 from ..work.visitor import Watch
 from . import chart, controls, live, widgets
 from .address import address
@@ -38,7 +38,7 @@ def draw(setup: Setup) -> None:
     if not is_asked:
         visitor().drop("tuner")
         return
-    watch = live.start("tuner", orders.tuner(setup.dataset, setup.race, goal, setup.threshold))
+    watch = live.start("tuner", batches.tuner(setup.dataset, setup.race, goal, setup.threshold))
     live.follow("tuner", partial(_result, setup, watch), watch, interval=1)
 
 

@@ -8,7 +8,7 @@ from mals_core.limits import MAX_UPLOAD_BYTES
 from ..files import TableOptions
 from ..text.escaping import for_markdown
 from ..upload import Upload
-from ..work.visitor import collect_soon
+from ..work.visitor import GRACE_SECONDS, collect_soon
 from .address import address, open_page
 from .private import release
 from .session import visitor
@@ -41,8 +41,15 @@ def _bring_back() -> None:
 
 def invite() -> None:
     headline("Upload a tensor of your own")
-    by_link = "These settings are for an uploaded file, and a link does not carry the file. "
-    st.markdown(by_link * (address().opened_with.get("tensor") == UPLOAD) + _KINDS)
+    expiry = f"when its tab has had no connection for {GRACE_SECONDS} s"
+    if visitor().has_expired:
+        st.markdown(f"Your upload expired, as one does {expiry}. Upload it again.")
+    elif address().opened_with.get("tensor") == UPLOAD:
+        st.markdown(
+            "These settings are for an uploaded file, and a link does not carry the file. "
+            f"An upload also expires on reloading, or {expiry}."
+        )
+    st.markdown(_KINDS)
     uploader("page")
 
 

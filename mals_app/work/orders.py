@@ -1,11 +1,9 @@
 """What the pages ask the pool to compute."""
 
 import math
-import os
-from collections.abc import Callable, Generator, Hashable, Iterable, Sequence
-from concurrent.futures import Executor
+from collections.abc import Callable, Generator, Hashable
 from dataclasses import replace
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 import mals_core as mc
@@ -17,17 +15,11 @@ from mals_core.racing import (
     Curves,
     RaceRun,
     Standing,
-    contesting,
-    studying,
-    tunables,
-    tuning,
-    tuning_bytes,
-    varied,
 )
 from mals_core.replaying import Trajectory, following, replaying_rounds
 
 from ..datasets import Dataset
-from . import DASK_VARIABLE
+from .memory import MB, fitting_bytes, point_bytes, trial_bytes
 from .pool import Order, Partial, Work
 
 T = TypeVar("T")
@@ -35,9 +27,27 @@ T = TypeVar("T")
 HEAVY_WORK = 10**6  # entries times rank: from here on, one step can outlast a turn
 
 
-def _order(dataset: Dataset, rank: int, start: "partial[Work[T]]", size: int = 2**20) -> Order[T]:
+def order_of(
+    dataset: Dataset, rank: int, start: "partial[Work[T]]", kept: int, trials: int, fits: int = 1
+) -> Order[T]:
+    """For a job that keeps some bytes, and has a number of `fits` under way at once."""
+    about = dataset.shape, rank, dataset.has_missing
+    check_memory(kept + trial_bytes(*about), MAX_VISITOR_BYTES)
+    peak = 3 * kept // 2 + fits * fitting_bytes(*about, trials)
     heavy = math.prod(dataset.shape) * rank > HEAVY_WORK or rank > 20
-    return Order((start.func, start.args), start, heavy, dataset.public, size)
+    return Order((start.func, start.args), start, peak, heavy, dataset.public, kept + 2**16)
+
+
+def looked_at(steps: Generator[Any, None, T], partial_of: Callable[[Any], Partial[T]]) -> Work[T]:
+    try:
+        while True:
+            news = next(steps)
+            yield None if news is None else partial(partial_of, news)
+    except StopIteration as end:
+        result: T = end.value
+        return result
+    finally:
+        steps.close()
 
 
 class RaceView:
@@ -59,11 +69,11 @@ def _summary(
 
 
 def race(dataset: Dataset, settings: mc.Race) -> Order[RaceView]:
-    return _order(dataset, settings.rank, partial(_race, settings), 2 * settings.run_bytes)
+    work, kept = partial(_race, settings), 2 * settings.run_bytes
+    return order_of(dataset, settings.rank, work, kept, settings.trials, 2)
 
 
 def _race(settings: mc.Race) -> Work[RaceView]:
-    check_memory(2 * settings.run_bytes, MAX_VISITOR_BYTES)
     run = RaceRun(settings)
 
     def look() -> Partial[RaceView]:
@@ -86,17 +96,28 @@ class Close(NamedTuple):
 
 def close_up(dataset: Dataset, settings: mc.Race, trial: int, follow: bool) -> Order[Close]:
     """The search of whichever contender has one and, to `follow`, both contenders' factors."""
-    return _order(
-        dataset, settings.rank, partial(_close_up, replace(settings, trials=1), trial, follow)
-    )
-
-
-def _close_up(settings: mc.Race, trial: int, follow: bool) -> Work[Close]:
-    problem = settings.problem()
     assert settings.searcher
-    rounds = yield from replaying_rounds(
-        problem, settings.rank, trial=trial, **settings.keywords(settings.searcher)
+    assert settings.searcher.search
+    point = point_bytes(dataset.shape, settings.rank)
+    a_round, followed = 14 * point + 2**14, 120 * point * follow
+    spare = (
+        MAX_VISITOR_BYTES
+        - followed
+        - trial_bytes(dataset.shape, settings.rank, dataset.has_missing)
     )
+    rounds = min(settings.searcher.search.round_limit(settings.max_iter), max(1, spare // a_round))
+    work = partial(_close_up, replace(settings, trials=1), trial, follow, rounds)
+    return order_of(dataset, settings.rank, work, rounds * a_round + followed, 1)
+
+
+def _close_up(settings: mc.Race, trial: int, follow: bool, most_rounds: int) -> Work[Close]:
+    problem, searcher = settings.problem(), settings.searcher
+    assert searcher
+    assert searcher.search
+    keywords = settings.keywords(searcher.with_options({"search.max_rounds": most_rounds}))
+    rounds = yield from replaying_rounds(problem, settings.rank, trial=trial, **keywords)
+    if len(rounds) == most_rounds < searcher.search.round_limit(settings.max_iter):
+        raise mc.InputError("This search has too many rounds to keep in 1 GB. Lower the rank.")
     yield lambda: Partial(Close(rounds, []), None)
     trajectories = []
     for contender in settings.contenders if follow else ():
@@ -116,11 +137,11 @@ class Fitted(NamedTuple):
 
 def best_model(dataset: Dataset, settings: mc.Race, starts: int) -> Order[Fitted]:
     arguments = settings.rank, starts, settings.seed, Constraints(**settings.constraints)
-    return _order(dataset, settings.rank, partial(_best_model, settings.data, *arguments))
+    work, kept = partial(_best_model, settings.data, *arguments), replace(settings, trials=starts)
+    return order_of(dataset, settings.rank, work, kept.run_bytes, starts, 3)
 
 
 def _best_model(data: Any, rank: int, starts: int, seed: int, rules: Constraints) -> Work[Fitted]:
-    check_memory(mc.Race(data, rank, trials=starts).run_bytes, MAX_VISITOR_BYTES)
     tensor = data.tensor()
     problem = Problem(tensor)
     model = yield from decomposing(problem, rank, starts, seed, rules)
@@ -137,107 +158,21 @@ def _best_model(data: Any, rank: int, starts: int, seed: int, rules: Constraints
 
 def rank_scan(dataset: Dataset, settings: mc.Race, highest: int, starts: int) -> Order[mc.RankScan]:
     arguments = highest, starts, settings.seed, Constraints(**settings.constraints)
-    order = _order(dataset, highest, partial(_rank_scan, settings.data, *arguments))
+    work, kept = (
+        partial(_rank_scan, settings.data, *arguments),
+        mc.Race(settings.data, highest, trials=starts + highest),
+    )
+    order = order_of(dataset, highest, work, kept.run_bytes, starts, 3)
     return replace(order, view=lambda race: (race.data, race.seed, *race.constraints.values()))
 
 
 def _rank_scan(
     data: Any, highest: int, starts: int, seed: int, rules: Constraints
 ) -> Work[mc.RankScan]:
-    check_memory(mc.Race(data, highest, trials=starts).run_bytes, MAX_VISITOR_BYTES)
     steps = scanning(data.tensor(), range(1, highest + 1), starts, seed, rules)
-    return _looked_at(steps, lambda scan: Partial(scan, (len(scan.fits) / highest) ** 2))
-
-
-def study(
-    dataset: Dataset, settings: mc.Race, grid: dict[str, tuple[Any, ...]], threshold: float | None
-) -> Order[mc.Study]:
-    def at_first_cell(race: mc.Race) -> mc.Race:
-        """Opening a cell sets the sidebar to it, which must leave the study as it is."""
-        for name in set(grid) & set(tunables(race)):
-            race = varied(race, name, grid[name][0])
-        return replace(race, trials=settings.trials)
-
-    work = partial(_study, at_first_cell(settings), tuple(grid.items()), threshold)
-    size = 2 * settings.run_bytes * math.prod(map(len, grid.values()))
-    order = _order(dataset, max(grid.get("rank", [settings.rank])), work, size)
-    return replace(order, view=at_first_cell)
-
-
-def _study(
-    settings: mc.Race, grid: Iterable[tuple[str, Any]], threshold: float | None
-) -> Work[mc.Study]:
-    steps = studying(settings, dict(grid), _executor(), threshold, MAX_VISITOR_BYTES)
-    return _looked_at(steps, _so_far)
-
-
-def arena(
-    problems: Sequence[str | mc.Challenge],
-    entrants: Sequence[mc.Contender],
-    settings: dict[str, Any],
-    dataset: Dataset,
-) -> Order[mc.Arena]:
-    """A problem that is no name in the gallery is the sidebar's, and on `dataset`."""
-    work = partial(_arena, tuple(problems), tuple(entrants), tuple(settings.items()))
-    races = [mc.Race(p.data, p.rank, **settings) for p in (mc.GALLERY.get(p, p) for p in problems)]  # type: ignore[arg-type]
-    size = len(entrants) * sum(race.run_bytes for race in races)
-    if own := [problem for problem in problems if isinstance(problem, mc.Challenge)]:
-        order = _order(dataset, own[0].rank, work, size)
-        return replace(order, view=lambda r: (r.seed, r.data, r.rank, *r.constraints.values()))
-    return Order((work.func, work.args), work, False, True, size, view=lambda race: race.seed)
-
-
-def _arena(
-    problems: Sequence[str | mc.Challenge],
-    entrants: Sequence[mc.Contender],
-    settings: Iterable[tuple[str, Any]],
-) -> Work[mc.Arena]:
-    steps = contesting(problems, entrants, _executor(), MAX_VISITOR_BYTES, **dict(settings))
-    return _looked_at(steps, _so_far)
-
-
-def tuner(
-    dataset: Dataset, settings: mc.Race, goal: str, threshold: float | None
-) -> Order[mc.Tuned]:
-    work = partial(_tuner, replace(settings, baseline=mc.Contender()), goal, threshold)
-    return _order(dataset, settings.rank, work, tuning_bytes(settings))
-
-
-def _tuner(settings: mc.Race, goal: str, threshold: float | None) -> Work[mc.Tuned]:
-    return _looked_at(tuning(settings, goal, _executor(), threshold, MAX_VISITOR_BYTES), _so_far)
-
-
-def _so_far(look: Callable[[], Any]) -> Partial[Any]:
-    found = look()
-    return Partial(found, 0.97 * found.progress)
-
-
-@cache
-def _executor() -> Executor | None:
-    if not (address := os.environ.get(DASK_VARIABLE)):
-        return None
-    from distributed import Client
-
-    try:
-        client = Client(address, timeout=3, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise mc.InputError("The Dask scheduler given at launch does not answer.") from error
-    executor: Executor = client.get_executor(pure=False)
-    return executor
-
-
-def _looked_at(steps: Generator[Any, None, T], partial_of: Callable[[Any], Partial[T]]) -> Work[T]:
-    try:
-        while True:
-            news = next(steps)
-            yield None if news is None else partial(partial_of, news)
-    except StopIteration as end:
-        result: T = end.value
-        return result
-    finally:
-        steps.close()
+    return looked_at(steps, lambda scan: Partial(scan, (len(scan.fits) / highest) ** 2))
 
 
 def experiment(function: Callable[..., Computation[T]], *arguments: Hashable) -> Order[T]:
     """One of the lesson's experiments, which are small and the same for everyone."""
-    return Order((function, arguments), partial(function, *arguments), public=True)
+    return Order((function, arguments), partial(function, *arguments), 64 * MB, public=True)

@@ -18,6 +18,8 @@ from threadpoolctl import ThreadpoolController
 
 from mals_core import InputError
 
+from .memory import MEMORY
+
 T = TypeVar("T")
 
 TURN = 0.03
@@ -30,6 +32,7 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 class Partial(NamedTuple, Generic[T]):
     value: T | None
     progress: float | None  # from 0 to 1, if it is known
+    note: str = ""  # on how it is computed
 
 
 # Work may yield a function that gives its result so far; it is called a few times a second.
@@ -42,9 +45,10 @@ class Order(Generic[T]):
 
     key: Hashable
     start: Callable[[], Work[T]] = field(compare=False)
+    peak_bytes: int  # all that it may need while it runs
     heavy: bool = False
     public: bool = False  # whether visitors may share it: never for an upload
-    result_bytes: int = 2**20
+    result_bytes: int = 2**20  # what it keeps afterwards
     # What matters to it of the sidebar's race. If that changes while it runs, it is cancelled.
     view: Callable[[Any], Hashable] = field(default=lambda race: race, compare=False)
 
@@ -66,7 +70,9 @@ class Job(Generic[T]):
         until = time.monotonic() + TURN
         self.turns += 1
         try:
-            self._work = self._work or self.order.start()
+            if not self._work:
+                MEMORY.claim(self, self.order.peak_bytes, "This run")
+                self._work = self.order.start()
             while self.watchers and time.monotonic() < until:
                 self._look = next(self._work) or self._look
             if self._look and (now := time.monotonic()) >= self._next_look:
@@ -76,7 +82,7 @@ class Job(Generic[T]):
                     self.has_news.set()
             return
         except StopIteration as end:
-            self.latest = Partial(end.value, 1.0)
+            self.latest = Partial(end.value, 1.0, self.latest.note)
         except InputError as error:
             self.error = str(error)
         except Exception:  # the lane must outlive any one job
@@ -88,6 +94,7 @@ class Job(Generic[T]):
         if self._work:
             self._work.close()
         self._work = self._look = None
+        MEMORY.lower(self, self.order.result_bytes * (self.latest.value is not None))
         self.ended.set()
         self.has_news.set()
 
@@ -98,6 +105,9 @@ class Pool:
         self._lanes: dict[bool, deque[Job[Any]]] = {}
         self._running: dict[bool, Job[Any]] = {}
         self._public: OrderedDict[Hashable, Job[Any]] = OrderedDict()
+        self._blas = ThreadpoolController().select(user_api="blas")
+        # As the host has set it, by OPENBLAS_NUM_THREADS or otherwise.
+        self._most_threads = min((lib["num_threads"] for lib in self._blas.info()), default=CORES)
 
     def join(self, order: Order[T]) -> Job[T]:
         """Watch the order's job, which begins ahead of the queue unless it exists already."""
@@ -117,13 +127,15 @@ class Pool:
         """A job that nobody watches stops at its next step."""
         with self._changed:
             job.watchers -= 1
+            if not job.watchers:  # its successor may begin before it has ended
+                MEMORY.lower(job, job.order.result_bytes)
             if (
                 not job.watchers
                 and not job.ended.is_set()
                 and self._public.get(job.order.key) is job
             ):
                 del self._public[job.order.key]
-            self._forget_oldest()
+            self.forget_oldest(KEPT_BYTES)
 
     def jobs(self, heavy: bool | None = None) -> int:
         """How many unfinished jobs there are, in one lane or in both."""
@@ -132,13 +144,15 @@ class Pool:
             everyone = [*waiting, *self._running.values()]
         return sum(job.watchers > 0 and heavy in (None, job.order.heavy) for job in everyone)
 
-    def _forget_oldest(self) -> None:
+    def forget_oldest(self, kept_bytes: int = 0) -> None:
+        """Of the shared results that nobody is looking at."""
         size = 0
-        for key, job in reversed(list(self._public.items())):
-            if not job.watchers:
-                size += job.order.result_bytes
-                if size > KEPT_BYTES:
-                    del self._public[key]
+        with self._changed:
+            for key, job in reversed(list(self._public.items())):
+                if not job.watchers:
+                    size += job.order.result_bytes
+                    if size > kept_bytes:
+                        del self._public[key]
 
     def _lane(self, heavy: bool) -> deque[Job[Any]]:
         if heavy not in self._lanes:
@@ -147,7 +161,6 @@ class Pool:
         return self._lanes[heavy]
 
     def _serve(self, heavy: bool) -> None:
-        blas = ThreadpoolController()
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._lanes[heavy])
@@ -157,7 +170,7 @@ class Pool:
                 }
             # The count is the whole process's. Small products only lose by waiting for threads.
             threads = max(1, CORES - (False in busy)) if True in busy else 1
-            blas.limit(limits=threads, user_api="blas")
+            self._blas.limit(limits=min(threads, self._most_threads))
             self._give_turn(heavy)
 
     def _give_turn(self, heavy: bool) -> None:
@@ -175,3 +188,4 @@ class Pool:
 
 
 POOL = Pool()
+MEMORY.make_room = POOL.forget_oldest

@@ -4,6 +4,7 @@ import gc
 import threading
 import time
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from mals_core import Given, Race
@@ -14,7 +15,7 @@ from .pool import POOL, Order, Partial
 
 T = TypeVar("T")
 
-GRACE_SECONDS = 60
+GRACE_SECONDS, GRACE_LOOKS = 60, 30
 
 
 def _later(seconds: float, action: Callable[[], object]) -> threading.Timer:
@@ -71,7 +72,9 @@ class Watch(Generic[T]):
 class Visitor:
     """An upload and the one before it, and one result and one pin for each place on a page."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_connected: Callable[[], bool] = lambda: False) -> None:
+        self._is_connected = is_connected
+        self.has_expired = False  # an upload was freed while the tab was away
         self.upload: Upload | None = None
         self.uploads = 0  # how many were taken in, or refused
         self.reading = threading.Lock()
@@ -120,9 +123,20 @@ class Visitor:
         for slot, watch in list(self._watches.items()):
             if watch.running:
                 self.drop(slot)
-        self._expiry = _later(GRACE_SECONDS, self._forget)
+        self._look_again(GRACE_LOOKS)
+
+    def _look_again(self, looks_left: int) -> None:
+        """An idle page that reconnects runs nothing, so nobody says that it is back, or gone."""
+        if self._is_connected():
+            looks_left = GRACE_LOOKS
+        if looks_left:
+            again = partial(self._look_again, looks_left - 1)
+            self._expiry = _later(GRACE_SECONDS / GRACE_LOOKS, again)
+        else:
+            self._forget()
 
     def _forget(self) -> None:
+        self.has_expired = self.upload is not None
         for slot in list(self._watches):
             self.drop(slot)
         self.upload = self.previous = self.refused = self.arrival = None

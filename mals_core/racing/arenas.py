@@ -12,7 +12,7 @@ import numpy as np
 from .. import methods as known
 from ..arrays import Array
 from ..computation import drain
-from ..limits import MAX_RESULT_BYTES, InputError, check_memory
+from ..limits import InputError, check_memory
 from ..methods.base import Method
 from ..runs import Runs
 from ..tensors.gallery import GALLERY, Challenge
@@ -54,14 +54,17 @@ class Heat:
     def leaders(self) -> list[str]:
         """The method with the most successes, and those that cannot be told from it.
 
-        The test is McNemar's, with Holm's correction. If no trial succeeded, none leads.
+        The test is McNemar's, with Holm's correction. One that never succeeded does not lead.
         """
         counts = {label: int(score.successes.sum()) for label, score in self.scores.items()}
         if not self.is_complete or not any(counts.values()):
             return []
         best, *others = sorted(counts, key=lambda label: -counts[label])
         p_values = holm([self.split(best, other).p_value for other in others]) if others else []
-        return [best, *(o for o, p in zip(others, p_values, strict=True) if p >= SIGNIFICANCE)]
+        return [
+            best,
+            *(o for o, p in zip(others, p_values, strict=True) if p >= SIGNIFICANCE and counts[o]),
+        ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,7 +167,6 @@ def contesting(
     problems: Iterable[str | Challenge],
     methods: Iterable[str | Method | Contender],
     executor: Executor | None = None,
-    memory_limit: int = MAX_RESULT_BYTES,
     **settings: Any,
 ) -> Generator[Callable[[], Arena] | None, None, Arena]:
     """Yields, whenever a run ends, a function that gives the arena so far."""
@@ -183,7 +185,7 @@ def contesting(
         for name, race in races.items()
     }
     unfit = frozenset((name, k) for name in named for k in entrants if k not in plan[name])
-    check_memory(sum(races[name].run_bytes * len(plan[name]) for name in named), memory_limit)
+    check_memory(sum(races[name].run_bytes * len(plan[name]) for name in named))
     results, heats = Results(executor), dict[str, Heat]()
 
     def so_far() -> Arena:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..computation import drain
-from ..limits import MAX_RESULT_BYTES, InputError, check_memory
+from ..limits import InputError, check_memory
 from .comparison import Comparison
 from .metrics import METRICS, Judgement
 from .race import Race
@@ -59,7 +59,6 @@ def studying(
     grid: Mapping[str, Sequence[Any]],
     executor: Executor | None = None,
     threshold: float | None = None,
-    memory_limit: int = MAX_RESULT_BYTES,
 ) -> Generator[Callable[[], Study] | None, None, Study]:
     """Yields, whenever a task ends, a function that gives the study so far."""
     if not grid or not all(np.ndim(values) == 1 and len(values) for values in grid.values()):
@@ -74,7 +73,7 @@ def studying(
             cell_race = varied(cell_race, parameter, value)
         plan.append((values, cell_race, Task.of(cell_race)))
     tasks = list(dict.fromkeys(task for *_, needed in plan for task in needed))
-    check_memory(sum(task.race.run_bytes for task in tasks if task.contender), memory_limit)
+    check_memory(sum(task.race.run_bytes for task in tasks if task.contender))
     results = Results(executor, threshold)
     compared: dict[Race, tuple[Reference, Cell]] = {}
 

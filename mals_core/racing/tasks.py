@@ -1,7 +1,7 @@
 """The runs behind a race as picklable tasks, done here or on any executor."""
 
 from collections.abc import Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, wait
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -44,20 +44,26 @@ def _run(task: Task) -> Any:
 
 
 def _completed(tasks: list[Task], executor: Executor | None) -> Iterator[tuple[Task, Any] | None]:
-    """Each task with its result, and None while there is nothing new."""
-    if executor is None:
-        for task in tasks:
-            yield task, (yield from task.steps())
-        return
-    pending = {executor.submit(_run, task): task for task in tasks}
+    """Each task with its result, and None while there is nothing new.
+
+    What a broken executor leaves undone is done here.
+    """
+    pending = {executor.submit(_run, task): task for task in tasks} if executor else {}
+    left = [] if executor else list(tasks)
     try:
         while pending:
             done, _ = wait(pending, timeout=0.005, return_when=FIRST_COMPLETED)
-            yield from ((pending.pop(future), future.result()) for future in done)
+            for future in done:
+                if isinstance(future.exception(), BrokenExecutor):
+                    left.append(pending.pop(future))
+                else:
+                    yield pending.pop(future), future.result()
             yield None
     finally:
         for future in pending:
             future.cancel()
+    for task in sorted(left, key=tasks.index):
+        yield task, (yield from task.steps())
 
 
 class Results:

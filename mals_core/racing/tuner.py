@@ -15,7 +15,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..computation import drain
-from ..limits import MAX_RESULT_BYTES, InputError, check_memory
+from ..limits import InputError, check_memory
 from ..randomness import Purpose, generator
 from ..validation import choice
 from .comparison import Comparison, compare
@@ -143,7 +143,6 @@ def tuning(
     goal: str = "success",
     executor: Executor | None = None,
     threshold: float | None = None,
-    memory_limit: int = MAX_RESULT_BYTES,
 ) -> Generator[Callable[[], Tuned] | None, None, Tuned]:
     """Yields, whenever a run ends, a function that gives the search so far."""
     choice("goal", goal, tuple(GOALS))
@@ -152,7 +151,7 @@ def tuning(
     race.challenger.method.check(race.by_mode(len(race.data.shape)))
     untuned = race.challenger.with_options({"search.free": False})
     race = replace(race, challenger=untuned)
-    check_memory(tuning_bytes(race), memory_limit)
+    check_memory(tuning_bytes(race))
     results, plan = Results(executor, threshold), list[tuple[int, Task]]()
 
     def so_far() -> Tuned:

@@ -1,25 +1,28 @@
 """The pool and its visitors, with jobs that do nothing but count their steps."""
 
+import gc
 import time
 import weakref
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import mals_core as mc
 from mals_app.datasets import Dataset
 from mals_app.files import TableOptions
 from mals_app.upload import Upload
 from mals_app.work import orders, visitor
-from mals_app.work.pool import Order, Partial
+from mals_app.work.memory import MEMORY
+from mals_app.work.pool import Order, Partial, Pool
 from mals_app.work.visitor import Visitor
 from tests.files.writers import WRITERS
 
 
 class Counting:
-    def __init__(self, steps=np.inf, **settings):
+    def __init__(self, steps=np.inf, peak_bytes=0, **settings):
         self.steps, self.done, self.starts, self.closed = steps, 0, 0, False
-        self.order = Order(self, self.work, **settings)
+        self.order = Order(self, self.work, peak_bytes, **settings)
 
     def work(self):
         self.starts += 1
@@ -81,7 +84,7 @@ def test_new_settings_cancel_the_old_run(guests):
 
 
 def test_a_failed_job_reports_and_the_pool_goes_on(guests):
-    failed = guests[0].watch("race", Order("failing", lambda: (1 / 0 for _ in "x")))
+    failed = guests[0].watch("race", Order("failing", lambda: (1 / 0 for _ in "x"), 0))
     until(lambda: failed.error)
     after = guests[0].watch("race", Counting(1).order)
     until(lambda: after.latest.value == "result")
@@ -115,3 +118,28 @@ def test_results_outlast_a_brief_disconnect_and_go_after_a_long_one(guests, monk
     monkeypatch.setattr(visitor, "GRACE_SECONDS", 0)
     guest.disconnect()
     until(lambda: tensor() is None and result() is None)
+
+
+def test_a_job_without_room_is_refused_and_the_others_go_on(guests, monkeypatch):
+    gc.collect()
+    monkeypatch.setattr(MEMORY, "limit", MEMORY.used + 2**30)
+    first = Counting(peak_bytes=2**30 - 2**20)
+    running = guests[0].watch("race", first.order)
+    until(lambda: first.done)
+    refused = guests[1].watch("race", Counting(1, peak_bytes=2**29).order)
+    until(lambda: refused.error)
+    assert "more than this server has free" in refused.error
+    upload = Upload.of(WRITERS["npy"](np.ones((200, 200, 200))), TableOptions())
+    assert "more than this server has free" in upload.refusal
+    assert running.running
+    guests[0].drop("race")
+    later = guests[1].watch("race", Counting(1, peak_bytes=2**29).order)
+    until(lambda: later.latest.value == "result")
+
+
+def test_the_hosts_thread_count_is_not_raised():
+    with threadpool_limits(1):
+        pool = Pool()
+        seen = pool.join(Order("", lambda: (yield from ()) or threadpool_info(), 0, heavy=True))
+        until(seen.ended.is_set)
+    assert {lib["num_threads"] for lib in seen.latest.value if lib["user_api"] == "blas"} == {1}

@@ -35,13 +35,17 @@ _SNAPSHOT = """() => {
 expect.set_options(timeout=30_000)
 
 
-@contextmanager
-def server(command=LAUNCHER, **options):
-    """Yields the address and the process. The command must end with its flag for the port."""
+def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def server(command=LAUNCHER, base="", **options):
+    """Yields the address and the process. The command must end with its flag for the port."""
+    port = free_port()
     process = subprocess.Popen([*command, str(port)], stdout=subprocess.DEVNULL, **options)
-    url = f"http://127.0.0.1:{port}"
+    url = f"http://127.0.0.1:{port}{base}"
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
         for _ in range(3000):

@@ -1,0 +1,83 @@
+"""The orders that consist of many runs, and so can use a Dask cluster."""
+
+import math
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
+
+import mals_core as mc
+from mals_core.racing import METRICS, contesting, studying, tunables, tuning, tuning_bytes, varied
+
+from ..datasets import Dataset
+from . import cluster
+from .orders import looked_at, order_of
+from .pool import Order, Partial, Work
+
+T = TypeVar("T")
+
+
+def _spread(steps: Callable[..., Generator[Any, None, T]], *keywords: tuple[str, Any]) -> Work[T]:
+    """Keywords as pairs, so that equal orders are equal keys."""
+    executor = cluster.connected()
+
+    def so_far(look: Callable[[], Any]) -> Partial[Any]:
+        found = look()
+        note = cluster.LOST if executor and executor.is_lost else ""
+        return Partial(found, 0.97 * found.progress, note)
+
+    return looked_at(steps(executor=executor, **dict(keywords)), so_far)
+
+
+def _studying(grid: Sequence[tuple[str, Any]], **keywords: Any) -> Generator[Any, None, mc.Study]:
+    return studying(grid=dict(grid), **keywords)
+
+
+def study(
+    dataset: Dataset, settings: mc.Race, grid: dict[str, tuple[Any, ...]], threshold: float | None
+) -> Order[mc.Study]:
+    def at(race: mc.Race, pick: Callable[[tuple[Any, ...]], Any]) -> mc.Race:
+        for name in set(grid) & set(tunables(race)):
+            race = varied(race, name, pick(grid[name]))
+        return replace(race, trials=settings.trials)
+
+    def at_first_cell(race: mc.Race) -> mc.Race:
+        """Opening a cell sets the sidebar to it, which must leave the study as it is."""
+        return at(race, lambda values: values[0])
+
+    keywords = {"race": at_first_cell(settings), "grid": (*grid.items(),), "threshold": threshold}
+    work = partial(_spread, _studying, *keywords.items())
+    largest, cells = at(settings, max), math.prod(map(len, grid.values()))
+    kept = 2 * largest.run_bytes * (cells + min(cells, len(METRICS)))
+    return replace(order_of(dataset, largest.rank, work, kept, settings.trials), view=at_first_cell)
+
+
+def arena(
+    problems: Sequence[str | mc.Challenge],
+    entrants: Sequence[mc.Contender],
+    settings: dict[str, Any],
+    dataset: Dataset,
+) -> Order[mc.Arena]:
+    """A problem that is no name in the gallery is the sidebar's, and on `dataset`."""
+    keywords = {"problems": tuple(problems), "methods": tuple(entrants), **settings}
+    work = partial(_spread, contesting, *keywords.items())
+    challenges = [mc.GALLERY[each] if isinstance(each, str) else each for each in problems]
+    kept = len(entrants) * sum(mc.Race(c.data, c.rank, **settings).run_bytes for c in challenges)
+    gaps = mc.GALLERY["gaps"]  # of the gallery, it needs the most work space
+    order = order_of(Dataset.of_recipe("", gaps.data), gaps.rank, work, kept, settings["trials"])
+    if not (own := [each for each in problems if isinstance(each, mc.Challenge)]):
+        return replace(order, view=lambda race: race.seed)
+    larger = order_of(dataset, own[0].rank, work, kept, settings["trials"])
+    return replace(
+        larger,
+        peak_bytes=max(order.peak_bytes, larger.peak_bytes),
+        view=lambda race: (race.seed, race.data, race.rank, *race.constraints.values()),
+    )
+
+
+def tuner(
+    dataset: Dataset, settings: mc.Race, goal: str, threshold: float | None
+) -> Order[mc.Tuned]:
+    race = replace(settings, baseline=mc.Contender())
+    work = partial(_spread, tuning, ("race", race), ("goal", goal), ("threshold", threshold))
+    return order_of(dataset, race.rank, work, tuning_bytes(race), race.trials)

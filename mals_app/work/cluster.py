@@ -1,0 +1,78 @@
+"""The Dask scheduler given at launch. If it is lost, a job goes on without it."""
+
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Executor, Future, InvalidStateError
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import mals_core as mc
+
+from . import DASK_VARIABLE
+
+LOST = (
+    "The Dask scheduler was lost. What was finished is kept, and the rest is computed on this "
+    "server. The next run tries the scheduler again."
+)
+_lock = threading.Lock()
+_clients: list[Any] = []
+
+
+class Cluster(Executor):
+    """For one job's tasks. Their tensor is sent once."""
+
+    def __init__(self, client: Any) -> None:
+        self.is_lost = False
+        self._client = client
+        self._sent: dict[mc.Given, Any] = {}
+
+    def submit(self, run: Callable[..., Any], task: Any, /) -> Future[Any]:  # type: ignore[override]
+        data, result = task.race.data, Future[Any]()
+        try:
+            if isinstance(data, mc.Given):
+                if data not in self._sent:
+                    self._sent[data] = self._client.submit(mc.Given, data.values, pure=False)
+                data = self._sent[data]
+            bare = replace(task, race=replace(task.race, data=mc.PaperTensor()))
+            remote = self._client.submit(_with_data, run, bare, data, pure=False)
+        except Exception as error:
+            self._fail(result, error)
+            return result
+        result.add_done_callback(lambda _: remote.release())
+        remote.add_done_callback(lambda done: self._pass_on(done, result))
+        return result
+
+    def _pass_on(self, remote: Any, result: Future[Any]) -> None:
+        with suppress(InvalidStateError):  # it was cancelled meanwhile
+            try:
+                if not result.done():
+                    result.set_result(remote.result(timeout=60))
+            except BaseException as error:
+                self._fail(result, error)
+
+    def _fail(self, result: Future[Any], error: BaseException) -> None:
+        is_loss = not isinstance(error, mc.InputError)
+        result.set_exception(BrokenExecutor(str(error)) if is_loss else error)
+        self.is_lost |= is_loss
+
+
+def _with_data(run: Callable[..., Any], task: Any, data: Any) -> Any:
+    return run(replace(task, race=replace(task.race, data=data)))
+
+
+def connected() -> Cluster | None:
+    if not (address := os.environ.get(DASK_VARIABLE)):
+        return None
+    from distributed import Client
+
+    with _lock:
+        if not _clients or _clients[0].status != "running":
+            try:
+                _clients[:] = [Client(address, timeout=3, set_as_default=False)]
+            except (OSError, ValueError) as error:
+                raise mc.InputError(
+                    "The Dask scheduler given at launch does not answer."
+                ) from error
+        return Cluster(_clients[0])

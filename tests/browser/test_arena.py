@@ -1,0 +1,40 @@
+"""The Arena page, and users' own methods."""
+
+import io
+
+import pandas as pd
+
+from tests.browser.harness import LAUNCHER, server
+
+SMALL = "problems=swamp,gaps&arena_trials=20&arena_budget=60"
+
+
+def test_an_entrant_of_ones_own_through_link_table_python_and_compare(new_tab):
+    tab = new_tab(f"arena?{SMALL}&methods=ALS,LM&challenger=LM&search_first=true&lm_damping=3")
+    tab.see("The same in Python")
+    tab.expand("Problems, methods and trials")
+    tab.press("Enter the sidebar's challenger")
+    tab.page.wait_for_url(lambda url: "entrants=" in url)
+    tab = new_tab(tab.page.url.removeprefix(f"{tab.url}/").replace("lm_damping=3", "lm_damping=9"))
+    tab.see("The same in Python")
+    table = pd.read_csv(io.BytesIO(tab.download("Download CSV"))).set_index(["problem", "method"])
+    entrant = "Search + LM (damping 3)"
+    assert table.state["Spectra with gaps", entrant] == "not applicable"
+    rate = table.rate["Swamp", entrant]
+    assert rate > 0
+    assert tab.run_python_lines()["found"].rates["swamp"][entrant].value == rate
+    tab.click_point("Success rates", 2, 0)
+    tab.see(f"Search + LM got below 1e-6 in {rate:.0%} of 20 trials")
+
+
+def test_a_file_of_methods_is_offered_on_every_page(new_tab):
+    command = (*LAUNCHER[:-1], "--methods", "examples/my_methods.py", "--port")
+    with server(command) as (url, _):
+        own = "challenger=Relaxed als&trials=10&budget=20&relaxed_als_relaxation=2.5"
+        tab = new_tab(f"?{own}", url)
+        tab.see("The cost of Relaxed als rose in 10 of its trials")
+        tab.see("its seconds are not comparable")
+        tab.open(f"tune?{own}&cell_trials=5&vary=Relaxed als relaxation").see("The same in Python")
+        tab.open("arena?problems=paper&arena_trials=5&arena_budget=9").see("The same in Python")
+        assert "own['relaxed_als']()" in tab.python_lines()
+        tab.page.goto("about:blank")
