@@ -17,8 +17,10 @@ SECTIONS = (
     "spectra",
     "scaling",
     "reading",
+    "steps",
     "browser",
     "load",
+    "mixed",
 )
 
 chosen = sys.argv[1:] or SECTIONS

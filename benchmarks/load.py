@@ -24,13 +24,15 @@ VISITORS, CHANGES, PATIENCE = 30, 4, 30
 
 
 class Visitor:
-    def __init__(self, socket):
+    def __init__(self, socket, page=""):
+        self.page = page
         self.socket, self.slider, self.theta = socket, None, None
         self.timers, self.errors = {}, 0
         self.curve = asyncio.Event()
 
     async def rerun(self, fragment=""):
         message = BackMsg()
+        message.rerun_script.page_name = self.page
         message.rerun_script.fragment_id = fragment
         message.rerun_script.is_auto_rerun = bool(fragment)
         if self.theta is not None:
@@ -78,9 +80,13 @@ class Visitor:
             self.timers.popitem()[1].cancel()
 
 
-async def visit(url, angles, pauses):
+def connection(url):
     address = url.replace("http", "ws") + "/_stcore/stream"
-    async with websockets.connect(address, max_size=None, proxy=None, compression=None) as socket:
+    return websockets.connect(address, max_size=None, proxy=None, compression=None)
+
+
+async def visit(url, angles, pauses):
+    async with connection(url) as socket:
         visitor = Visitor(socket)
         listening = asyncio.create_task(visitor.listen())
         await visitor.move(None)

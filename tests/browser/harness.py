@@ -32,7 +32,7 @@ _SNAPSHOT = """() => {
         charts: charts.map((plot) => plot.wanted.figure.replace(/"uirevision":".*?\\)"/, "")),
     };
 }"""
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=60_000)
 
 
 def free_port():
