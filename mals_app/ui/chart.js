@@ -21,6 +21,12 @@ function mount(parent) {
   const plot = frame.appendChild(document.createElement("div"));
   plot.className = "mals-chart";
   plot.setAttribute("role", "figure");
+  // An update in the middle of a drag or a click would cancel it.
+  plot.addEventListener("pointerdown", () => {
+    plot.released = new Promise((resolve) => {
+      for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => setTimeout(resolve, 50), { once: true });
+    });
+  }, { capture: true });
   plot.resizes = new ResizeObserver(() =>
     inTurn(plot, async (Plotly) => {
       const resized = plot.data && plot.offsetWidth && plot.offsetWidth !== plot._fullLayout.width;
@@ -35,7 +41,11 @@ function mount(parent) {
 
 // Plotly's calls on one chart must not overlap.
 function inTurn(plot, action) {
-  const run = async () => action(await loadPlotly(plot.wanted.plotly));
+  const run = async () => {
+    const Plotly = await loadPlotly(plot.wanted.plotly);
+    await plot.released;
+    return action(Plotly);
+  };
   plot.turn = (plot.turn ?? Promise.resolve()).then(run, run);
 }
 
@@ -71,10 +81,12 @@ async function draw(Plotly, plot, data, setTriggerValue) {
     const panels = new Set(axes.map(([, axis]) => axis.domain?.[0])).size;
     plot.style.minWidth = `${figure.layout.meta?.least_width ?? (panels > 2 ? 180 * panels : 0)}px`;
     if (matchMedia("(pointer: coarse)").matches) figure.layout.dragmode = false;
-    await Plotly.react(plot, figure.data, figure.layout, {
+    // Made once: with other buttons Plotly would draw afresh, and lose the zoom.
+    plot.config ??= {
       displaylogo: false,
       modeBarButtons: [["zoom2d", "pan2d", "resetScale2d"], ["svg", "png"].map((format) => saver(Plotly, format))],
-    });
+    };
+    await Plotly.react(plot, figure.data, figure.layout, plot.config);
   }
   plot.removeAllListeners("plotly_click");
   plot.on("plotly_click", ({ points }) => {

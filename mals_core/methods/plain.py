@@ -24,19 +24,21 @@ LARGEST_OPTION = 10**9
 @dataclass(frozen=True)
 class PlainMethod(Method):
     function: ClassVar[Callable[..., Sequence[Array]]]
+    keywords: ClassVar[tuple[str, ...]]  # of the function, that are options
     honours_constraints = False
     is_batched = False
 
     def __call__(self, **options: Any) -> Self:
         """The method with other options."""
-        return replace(self, **options)
+        return replace(self, **{_field(name): value for name, value in options.items()})
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuilt, (type(self).function, asdict(self))
 
     def step(self, batch: Batch, number: int) -> Array:
         problem, before = batch.problem, batch.cost
-        factors, options = problem.data_factors(batch.point), asdict(self)
+        factors = problem.data_factors(batch.point)
+        options = {name: getattr(self, _field(name)) for name in self.keywords}
         point = [np.empty_like(factor) for factor in batch.point]
         with np.errstate(all="ignore"):
             for trial, given in enumerate(zip(*factors, strict=True)):
@@ -72,26 +74,33 @@ class PlainMethod(Method):
         return list(returned)
 
 
+def _field(keyword: str) -> str:
+    """An option may be called `step`, as the class's own method is."""
+    is_taken = keyword in {*dir(PlainMethod), "name", "label", "function", "keywords"}
+    return keyword + "_" * is_taken
+
+
 @cache
 def _kind(function: Callable[..., Sequence[Array]]) -> type[PlainMethod]:
     if not inspect.isfunction(function) or len(inspect.signature(function).parameters) < 2:
         raise InputError("plain_method takes a function step(X, factors) that returns factors.")
-    options = []
+    options = {}
     for name, entry in list(inspect.signature(function).parameters.items())[2:]:
-        if entry.default is entry.empty or name in {*dir(PlainMethod), "name", "label", "function"}:
-            raise InputError(f"{function.__name__}: {name} needs a default, or another name.")
+        if entry.default is entry.empty:
+            raise InputError(f"{function.__name__}: {name} needs a default.")
         if isinstance(entry.default, int | float):
             about = f"An option of {function.__name__}.", -LARGEST_OPTION, LARGEST_OPTION
-            options.append((name, type(entry.default), option(entry.default, *about)))
+            options[name] = _field(name), type(entry.default), option(entry.default, *about)
     words = function.__name__.strip("<_>").replace("_", " ")
     namespace = {
         "name": function.__name__,
         "label": words[:1].upper() + words[1:],
+        "keywords": tuple(options),
         "function": staticmethod(function),
         "__doc__": inspect.getdoc(function) or "Your own method.",
     }
     return make_dataclass(
-        function.__name__, options, bases=(PlainMethod,), namespace=namespace, frozen=True
+        function.__name__, options.values(), bases=(PlainMethod,), namespace=namespace, frozen=True
     )
 
 

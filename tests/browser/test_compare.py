@@ -72,7 +72,7 @@ def test_a_change_of_view_or_page_recomputes_nothing(new_tab):
     tab = new_tab()
     tab.upload(WRITERS["npy"](mc.RandomTensor().tensor()))  # no other visitor shares this run
     expect(tab.headline).to_have_text(re.compile(r"^M?ALS got below \S+e-8 "))
-    tab.see("The same in Python")
+    tab.settled()
     table = tab.page.locator(".mals-table")
     with_its_seconds = table.inner_text()
     tab.choose("Share below threshold")
