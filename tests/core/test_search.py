@@ -77,7 +77,8 @@ def test_each_round_is_the_naive_round(tensor, direction):
     for number, seen in enumerate(rounds, 1):
         three = [seen.point, *seen.probes]
         three.sort(key=lambda visit: np.abs(visit.factors[0] - point[0]).max())
-        np.testing.assert_allclose(three[0].factors[1], point[1], rtol=1e-5, atol=1e-7)
+        # A minimum near the zero model is flat, so its place is known to the factor's size only.
+        assert np.abs(three[0].factors[1] - point[1]).max() < 1e-5 * np.abs(point[1]).max()
         point = naive.search_round(
             tensor, point, [v.factors for v in three[1:]], direction == "toward"
         )

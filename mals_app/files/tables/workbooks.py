@@ -37,7 +37,7 @@ def from_workbook(name: str, data: bytes, options: TableOptions) -> dict[str, Gr
         for about in book.sheets_metadata:
             sheets[about.name] = "it is hidden"
             if about.visible == SheetVisibleEnum.Visible:
-                sheet = book.get_sheet_by_name(about.name)
+                sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
                 source = f"{name}, sheet {about.name}"
                 sheets[about.name] = (
                     Grid.of(source, list(_pieces(sheet, options))) if sheet.end else "it is empty"
