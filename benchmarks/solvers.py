@@ -117,3 +117,6 @@ def main():
     methods(*spectra())
     decomposition()
     page_work(*spectra())
+
+    row("The default arena", figure(timed(mc.arena)[0]), "at most 15")
+    row("The tuner on MALS", figure(timed(lambda: mc.autotune(mc.Race()))[0]), "at most 10")
