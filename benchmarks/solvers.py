@@ -107,6 +107,8 @@ def page_work(name, values):
             10,
         ),
         (f"Ranks 1 to 6 of {name}", lambda: mc.scan_ranks(values), 5),
+        ("The default arena", mc.arena, 15),
+        ("The tuner on MALS", lambda: mc.autotune(mc.Race()), 10),
     ):
         row(work, figure(best_time(function)), f"at most {target}")
 
@@ -117,6 +119,3 @@ def main():
     methods(*spectra())
     decomposition()
     page_work(*spectra())
-
-    row("The default arena", figure(timed(mc.arena)[0]), "at most 15")
-    row("The tuner on MALS", figure(timed(lambda: mc.autotune(mc.Race()))[0]), "at most 10")
