@@ -161,7 +161,9 @@ class Tab:
 
     def python_lines(self):
         self.page.get_by_text("The same in Python").click()
-        return self.page.get_by_test_id("stCode").locator("code").inner_text()
+        code = self.page.get_by_test_id("stCode").locator("code")
+        expect(code).to_contain_text("print(")
+        return code.text_content()
 
     def run_python_lines(self):
         exec(self.python_lines(), names := {})
