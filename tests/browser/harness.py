@@ -11,6 +11,8 @@ import zipfile
 from contextlib import contextmanager, suppress
 
 from playwright.sync_api import expect, sync_playwright
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
 LAUNCHER = (sys.executable, "-m", "mals_app.launcher", "--no-browser", "--port")
@@ -66,13 +68,34 @@ def chromium():
         yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
+class Exchange:
+    """Whether the server owes an answer. The page shows nothing of that until the run begins."""
+
+    def __init__(self, page):
+        self.awaited = []
+        page.on("websocket", self._listen)
+
+    def _listen(self, socket):
+        socket.on("framesent", self._sent)
+        socket.on("framereceived", self._received)
+
+    def _sent(self, data):
+        message = BackMsg.FromString(data)
+        if message.HasField("rerun_script") and not message.rerun_script.is_auto_rerun:
+            self.awaited = ["new_session", "script_finished"]
+
+    def _received(self, data):
+        if self.awaited and ForwardMsg.FromString(data).HasField(self.awaited[0]):
+            self.awaited.pop(0)
+
+
 class Tab:
     """The app in one browser tab, operated by what a user sees."""
 
     def __init__(self, browser, url, size=(1366, 768), **context):
         self.url, viewport = url, {"width": size[0], "height": size[1]}
         self.page = browser.new_context(viewport=viewport, **context).new_page()
-        self.errors = []
+        self.errors, self.exchange = [], Exchange(self.page)
         self.page.on("pageerror", lambda error: self.errors.append(error))
 
     def open(self, path=""):
@@ -152,9 +175,10 @@ class Tab:
     def settled(self):
         """The controls, the text and the charts, once nothing runs or changes any more."""
         last = None
-        for _ in range(120):
+        for _ in range(240):
             self.page.wait_for_timeout(250)
-            if (now := self.page.evaluate(_SNAPSHOT)) and now == last:
+            now = None if self.exchange.awaited else self.page.evaluate(_SNAPSHOT)
+            if now and now == last:
                 return now
             last = now
         raise TimeoutError(last)
