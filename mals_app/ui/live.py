@@ -40,7 +40,10 @@ def part(name: str, draw: Callable[[], None], every: float | None = None) -> Non
         action()
         write_address(name)
 
-    st.fragment(run, run_every=every)()
+    # Streamlit drops a fragment's unsent messages when it runs again. Without a container that is
+    # the page's own, all after it would move up a place, and the next message would blank the page.
+    with st.container():
+        st.fragment(run, run_every=every)()
 
 
 def follow(

@@ -22,6 +22,7 @@ _SNAPSHOT = """() => {
     const charts = all(".mals-chart");
     const text = all('[data-testid="stMain"]')[0]?.innerText;
     if (!all('[data-test-script-state="notRunning"]').length || !charts.length) return null;
+    if (all('[data-testid*="Skeleton"]').length) return null;
     if (/Running|Computing|Measuring|sorting/.test(text)) return null;
     if (charts.some((plot) => !plot._fullData)) return null;
     return {

@@ -1,11 +1,13 @@
 """The promises of docs/hosting.md, each on a server of its own."""
 
 import os
+import re
 import subprocess
 import sys
 from contextlib import contextmanager
 
 from distributed import Client
+from playwright.sync_api import expect
 
 import mals_core as mc
 from tests.browser.harness import LAUNCHER, Tab, free_port, server
@@ -15,6 +17,12 @@ IMPATIENT = """
 from mals_app import launcher
 from mals_app.work import visitor
 visitor.GRACE_SECONDS = 4
+launcher.main()
+"""
+LAGGING = """
+from streamlit.runtime import runtime
+from mals_app import launcher
+runtime.MESSAGE_FLUSH_INTERVAL_SECS = 0.6
 launcher.main()
 """
 KEEP_SOCKETS = """window.WebSocket = class extends WebSocket {
@@ -45,6 +53,22 @@ def test_an_upload_waits_for_an_idle_tab_and_says_when_it_expired(browser):
         tab.go("Data")
         tab.see("Your upload expired")
         tab.page.context.close()
+
+
+def test_a_page_stays_whole_when_the_server_is_late_in_sending(new_tab):
+    with server((sys.executable, "-c", LAGGING, "--no-browser", "--port")) as (url, _):
+        tab = new_tab("?trials=10000&budget=3000&tol=0", url)
+        tab.wait_for("Step landscape")
+        tab.page.evaluate(
+            """const title = document.querySelector("h3");
+            new MutationObserver(() => { window.wasLost ||= !title.isConnected; })
+                .observe(document.body, { childList: true, subtree: true });"""
+        )
+        for trial in 1, 2, 3:
+            tab.enter("Trial", trial)
+            expect(tab.page).to_have_url(re.compile(f"trial={trial}"))
+        assert not tab.page.evaluate("window.wasLost")
+        tab.page.goto("about:blank")
 
 
 def test_charts_show_under_a_base_path(new_tab):
