@@ -1,8 +1,10 @@
 """The Streamlit entry: navigation."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from mals_app.ui import chart, frame
+from mals_app.ui.admission import Admission
 
 PAGES = {
     "compare": "Compare",
@@ -26,4 +28,4 @@ def main() -> None:
 
 
 # As an App, a link straight to a page still passes through main().
-app = st.App(main, routes=[chart.PLOTLY_ROUTE])
+app = st.App(main, routes=[chart.PLOTLY_ROUTE], middleware=[Middleware(Admission)])

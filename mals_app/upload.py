@@ -10,7 +10,8 @@ import mals_core as mc
 
 from .datasets import Dataset
 from .files import TableOptions, Unclear, examine
-from .work.memory import MEMORY, READING
+from .files.room import granted_by
+from .work.memory import MEMORY, NoRoom
 
 if TYPE_CHECKING:
     from .files.tables.preview import Preview
@@ -33,18 +34,24 @@ class Upload:
         title = next(iter(files)) if len(files) == 1 else f"{min(files)} and {len(files) - 1} more"
         blank = Upload(identity or uuid4().hex, title, {}, options, {}, None, {}, [])
         try:
-            MEMORY.claim(blank, READING * sum(map(len, files.values())), f"Reading {title}")
-            upload = blank._read(files)
-            MEMORY.lower(blank, 0)
+            with MEMORY.lending("Reading it") as lend, granted_by(lend):
+                upload = blank._read(files)
             arrays = sum(dataset.values.nbytes for dataset in upload.datasets.values())
-            MEMORY.claim(upload, arrays + sum(map(len, upload.files.values())), title)
-        except mc.InputError as error:
-            return replace(blank, error=error.with_traceback(None))
+            tables = sum(map(len, upload.files.values()))
+            MEMORY.claim(upload, arrays + tables, title)
+        except NoRoom as error:
+            return Upload.refused(error)
         return upload
+
+    @staticmethod
+    def refused(error: NoRoom) -> Upload:
+        return Upload("", "", {}, TableOptions(), {}, NoRoom(str(error)), {}, [])
 
     def _read(self, files: dict[str, bytes]) -> Upload:
         identity, title, options = self.identity, self.title, self.options
         arrays, error, previews, names = examine(files, options)
+        if isinstance(error, NoRoom):
+            raise error
         call = f"read({{name: Path(name).read_bytes() for name in {list(files)!r}}}"
         call += f", {options!r})" if options.chosen else ")"
         imports = (

@@ -12,7 +12,9 @@ from typing import Any
 from mals_core import InputError, limits
 
 from .errors import as_damage
+from .room import room_for_bytes
 
+_PIECE = 2**22
 _CLUTTER = re.compile(r"(^|/)(\.[^./]|~\$|__MACOSX/|thumbs\.db$|desktop\.ini$)|/$", re.IGNORECASE)
 _OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 
@@ -26,7 +28,8 @@ def open_zip(data: bytes) -> zipfile.ZipFile:
     """zipfile never unpacks more than a member declares."""
     with as_damage():
         archive = zipfile.ZipFile(io.BytesIO(data))
-    check_size(sum(member.file_size for member in archive.infolist()))
+    check_size(size := sum(member.file_size for member in archive.infolist()))
+    room_for_bytes(size)
     return archive
 
 
@@ -35,8 +38,12 @@ def inflated(data: bytes) -> bytes:
     for signature, opener in _OPENERS.items():
         if data.startswith(signature):
             with as_damage(), opener(io.BytesIO(data)) as stream:
-                data = stream.read(limits.MAX_UPLOAD_BYTES + 1)
-            check_size(len(data))
+                plain = io.BytesIO()
+                while piece := stream.read(_PIECE):
+                    check_size(plain.tell() + len(piece))
+                    room_for_bytes(2 * len(piece))
+                    plain.write(piece)
+            data = plain.getvalue()
     return data
 
 

@@ -16,6 +16,7 @@ from .containers import check_size, unpack
 from .errors import Unclear, blaming
 from .formats import toolbox
 from .labelled import Part, labelled, natural_key
+from .room import room_for_bytes
 from .stacking import by_sample, stack
 from .tables import accounts, text
 from .tables.apply import apply, refolded
@@ -172,6 +173,7 @@ def _contents(name: str, data: bytes, options: TableOptions) -> dict[str, Any]:
         return dict(
             getattr(import_module(f".{module}", __package__), function)(name, data, options)
         )
+    room_for_bytes(text.READING * len(data))
     decoded = text.decode(data, options.encoding)
     if toolbox.has_toolbox_header(decoded.content):
         return {"": labelled(toolbox.read_toolbox_text(decoded.content))}

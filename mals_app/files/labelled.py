@@ -10,9 +10,10 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from mals_core import InputError, as_real
-from mals_core.limits import check_entries, shape_text
+from mals_core.limits import shape_text
 
 from ..axes import Axis
+from .room import room_for_entries
 
 _NUMBER_IN_TEXT = re.compile(r"((?:^-)?(?:0\.[0-9]+|[0-9]+\.[0-9]+(?= ?[^\W0-9_])|[0-9]+))")
 
@@ -27,7 +28,7 @@ class Part(NamedTuple):
 def labelled(values: ArrayLike, axes: Sequence[Axis] = (), **notes: Any) -> xr.DataArray:
     """An axis without a name is "mode n", and one without labels counts from 1."""
     array = as_real("The array", values)
-    check_entries(array.shape)
+    room_for_entries(array.shape, 0 if array.dtype == np.float64 else 8)
     if not array.size:
         raise InputError(f"The array has an empty axis: its shape is {shape_text(array.shape)}.")
     coords: dict[str, Any] = {}

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from mals_core import InputError
-from mals_core.limits import check_entries
 
 from ..axes import Axis
 from .errors import Unclear
 from .labelled import Part
+from .room import room_for_entries
 
 
 def stack(slices: Mapping[str, Part]) -> Part:
@@ -25,7 +25,7 @@ def stack(slices: Mapping[str, Part]) -> Part:
         n if labels is None else len(labels)
         for n, labels in zip(first.values.shape, merged, strict=True)
     ]
-    check_entries((len(slices), *lengths))
+    room_for_entries((len(slices), *lengths))
     tensor = np.full((len(slices), *lengths), np.nan)
     for target, matrix in zip(tensor, slices.values(), strict=True):
         places = (

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
+from starlette.types import Scope
 from streamlit.runtime import get_instance
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
@@ -16,6 +17,16 @@ def release(files: Iterable[Any]) -> None:
     if context := get_script_run_ctx():
         for file in files:
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+
+
+def is_upload(scope: Scope) -> bool:
+    return scope.get("method") == "PUT" and "/_stcore/upload_file/" in scope["path"]
+
+
+def uploaded_bytes() -> int:
+    """Of the files that have arrived, and are not yet released."""
+    stats = get_instance().uploaded_file_mgr.get_stats()
+    return sum(stat.byte_length for family in stats.values() for stat in family)  # type: ignore[attr-defined]
 
 
 def connection_test() -> Callable[[], bool]:

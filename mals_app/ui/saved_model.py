@@ -10,8 +10,11 @@ from .. import reuse
 from ..datasets import Dataset
 from ..figures import loadings
 from ..files.downloads.exports import workbook
+from ..files.room import granted_by
 from ..files.saved_models import open_model
+from ..work.memory import MEMORY
 from . import chart, widgets
+from .admission import content_of
 from .private import release
 from .session import visitor
 
@@ -22,7 +25,8 @@ def draw(dataset: Dataset, model: mc.Model) -> None:
     if file := st.file_uploader(label, key=key):
         guest.models_opened += 1
         try:
-            guest.saved_model = open_model(file.name, file.getvalue())
+            with MEMORY.lending("Reading it") as lend, granted_by(lend):
+                guest.saved_model = open_model(file.name, content_of(file))
         finally:
             release([file])
     if not (saved := guest.saved_model):

@@ -15,8 +15,7 @@ from ..datasets import EXAMPLES, Dataset, example_dataset
 from ..preparation import Preparation
 from ..preparation_link import from_link, to_link
 from ..text.dials import recipe_key, widest_angle
-from ..work.memory import MEMORY
-from ..work.visitor import collect_soon
+from ..work.memory import MEMORY, PREPARING, NoRoom, give_back_soon
 from . import controls
 from .address import address
 from .session import visitor
@@ -113,10 +112,14 @@ def prepare(source: Dataset) -> Dataset:
     guest, preparation = visitor(), preparation_of(source)
     if not guest.prepared or guest.prepared[0] != (source.data, preparation):
         if guest.prepared and guest.prepared[1].changes:
-            collect_soon()
+            give_back_soon()
         guest.prepared = None  # free the old tensor first
         try:
-            dataset = source.prepared(preparation)
+            with MEMORY.lending("Preparing this tensor") as lend:
+                lend(PREPARING * math.prod(source.shape) * (preparation != Preparation()))
+                dataset = source.prepared(preparation)
+        except NoRoom:
+            raise
         except mc.InputError:
             address().put(prep=None)
             raise

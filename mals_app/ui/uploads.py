@@ -1,5 +1,7 @@
 """Taking in files. Each upload is read once; one that fails leaves all as it was."""
 
+from typing import Any
+
 import streamlit as st
 
 from mals_core import InputError
@@ -8,8 +10,10 @@ from mals_core.limits import MAX_UPLOAD_BYTES
 from ..files import TableOptions
 from ..text.escaping import for_markdown
 from ..upload import Upload
-from ..work.visitor import GRACE_SECONDS, collect_soon
+from ..work.memory import NoRoom, give_back_soon
+from ..work.visitor import GRACE_SECONDS
 from .address import address, open_page
+from .admission import content_of
 from .private import release
 from .session import visitor
 from .widgets import headline, problem
@@ -82,12 +86,8 @@ def take() -> bool:
         if received := [
             file for place in _PLACES for file in st.session_state.get(_key(place)) or ()
         ]:
-            files: dict[str, bytes] = {}
-            for file in received:
-                name = f"{len(files)}/{file.name}" if file.name in files else file.name
-                files[name] = file.getvalue()
             is_awaited = held.get("tensor") == UPLOAD and not guest.upload
-            keep(Upload.of(files, TableOptions.from_link(is_awaited * (held.get("reading") or ""))))
+            keep(_read(received, TableOptions.from_link(is_awaited * (held.get("reading") or ""))))
             guest.uploads += 1
             release(received)
     arrival, guest.arrival = guest.arrival, None
@@ -98,6 +98,17 @@ def take() -> bool:
     return bool(arrival and arrival.error and arrival.files)
 
 
+def _read(received: list[Any], options: TableOptions) -> Upload:
+    files: dict[str, bytes] = {}
+    try:
+        for file in received:
+            name = f"{len(files)}/{file.name}" if file.name in files else file.name
+            files[name] = content_of(file)
+    except NoRoom as error:
+        return Upload.refused(error)
+    return Upload.of(files, options)
+
+
 def keep(upload: Upload) -> None:
     guest = visitor()
     guest.arrival, guest.refused = upload, upload if upload.error else None
@@ -105,4 +116,4 @@ def keep(upload: Upload) -> None:
         if guest.upload and guest.upload.identity != upload.identity:
             guest.previous = guest.upload
         guest.upload = upload
-        collect_soon()
+        give_back_soon()

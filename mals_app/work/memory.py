@@ -1,10 +1,13 @@
 """One limit on the memory of all uploads and jobs together, and what each kind may need."""
 
+import ctypes
 import gc
 import math
 import os
+import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from weakref import WeakKeyDictionary
 
 import psutil
@@ -14,7 +17,12 @@ from mals_core import InputError
 from . import MEMORY_VARIABLE
 
 MB = 2**20
-READING = 6  # times the size of the files
+PREPARING = 40  # bytes for each entry, while the Data page's steps are applied
+_giving_back = threading.Lock()
+
+
+class NoRoom(InputError):
+    """The server's memory is taken, or too small."""
 
 
 class Ledger:
@@ -23,40 +31,78 @@ class Ledger:
     def __init__(self, limit: float) -> None:
         self.limit = limit
         self.make_room: Callable[[], None] = lambda: None
+        self.unclaimed: Callable[[], int] = lambda: 0  # bytes that another part keeps count of
         self._claims: WeakKeyDictionary[object, int] = WeakKeyDictionary()
         self._lock = threading.Lock()
 
     @property
     def used(self) -> int:
         with self._lock:
-            return sum(self._claims.values())
+            return self._used()
 
     def claim(self, owner: object, size: int, what: str) -> None:
-        """In place of the owner's earlier claim. Raises InputError if there is no room."""
+        """In place of the owner's earlier claim. Raises NoRoom."""
         if size > self.limit:
-            raise InputError(
-                f"{what} needs about {size / MB:,.0f} MB, and this server's limit is "
+            raise NoRoom(
+                f"{what} may need {size / MB:,.0f} MB, and this server's limit is "
                 f"{self.limit / MB:,.0f} MB."
             )
         if not self._granted(owner, size):
             self.make_room()
             gc.collect()
             if not self._granted(owner, size):
-                raise InputError(
-                    f"{what} needs about {size / MB:,.0f} MB, more than this server has free just "
+                raise NoRoom(
+                    f"{what} may need {size / MB:,.0f} MB, more than this server has free just "
                     "now. Nothing of yours is lost: try again when others have finished."
                 )
+
+    @contextmanager
+    def lending(self, what: str) -> Iterator[Callable[[int], None]]:
+        """A function that claims so many bytes more, all of which are returned at the end."""
+
+        def lend(size: int) -> None:
+            self.claim(lend, self._claims.get(lend, 0) + size, what)
+
+        try:
+            yield lend
+        finally:
+            self.lower(lend, 0)
 
     def lower(self, owner: object, size: int) -> None:
         with self._lock:
             self._claims[owner] = min(size, self._claims.get(owner, 0))
 
+    def _used(self) -> int:
+        return sum(self._claims.values()) + self.unclaimed()
+
     def _granted(self, owner: object, size: int) -> bool:
         with self._lock:
-            others = sum(self._claims.values()) - self._claims.get(owner, 0)
+            others = self._used() - self._claims.get(owner, 0)
             if has_room := others + size <= self.limit:
                 self._claims[owner] = size
             return has_room
+
+
+def later(seconds: float, action: Callable[[], object]) -> threading.Timer:
+    timer = threading.Timer(seconds, action)
+    timer.daemon = True
+    timer.start()
+    return timer
+
+
+def give_back_soon() -> None:
+    """A page that has been replaced holds its tensor in reference cycles."""
+    if _giving_back.acquire(blocking=False):  # one collection serves all who ask meanwhile
+        later(3, _give_back)
+
+
+def _give_back() -> None:
+    _giving_back.release()
+    gc.collect()
+    if arrow := sys.modules.get("pyarrow"):
+        arrow.default_memory_pool().release_unused()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)  # glibc would keep the freed pages
 
 
 def point_bytes(shape: Sequence[int], rank: int) -> int:

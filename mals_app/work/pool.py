@@ -154,6 +154,11 @@ class Pool:
                     if size > kept_bytes:
                         del self._public[key]
 
+    def forget_if_deserted(self) -> None:
+        with self._changed:
+            if not any(job.watchers for job in self._public.values()):
+                self._public.clear()
+
     def _lane(self, heavy: bool) -> deque[Job[Any]]:
         if heavy not in self._lanes:
             self._lanes[heavy] = deque()

@@ -1,6 +1,5 @@
 """All that the server holds for one browser tab."""
 
-import gc
 import threading
 import time
 from collections.abc import Callable, Hashable
@@ -11,23 +10,12 @@ from mals_core import Given, Race
 
 from ..datasets import Dataset
 from ..upload import Upload
+from .memory import give_back_soon, later
 from .pool import POOL, Order, Partial
 
 T = TypeVar("T")
 
 GRACE_SECONDS, GRACE_LOOKS = 60, 30
-
-
-def _later(seconds: float, action: Callable[[], object]) -> threading.Timer:
-    timer = threading.Timer(seconds, action)
-    timer.daemon = True
-    timer.start()
-    return timer
-
-
-def collect_soon() -> None:
-    """A page that has been replaced holds its tensor in reference cycles."""
-    _later(3, gc.collect)
 
 
 class Watch(Generic[T]):
@@ -131,7 +119,7 @@ class Visitor:
             looks_left = GRACE_LOOKS
         if looks_left:
             again = partial(self._look_again, looks_left - 1)
-            self._expiry = _later(GRACE_SECONDS / GRACE_LOOKS, again)
+            self._expiry = later(GRACE_SECONDS / GRACE_LOOKS, again)
         else:
             self._forget()
 
@@ -143,4 +131,5 @@ class Visitor:
         self.prepared = self.race = self.saved_model = None
         self.pins.clear()
         self.actions.clear()
-        gc.collect()
+        POOL.forget_if_deserted()
+        give_back_soon()

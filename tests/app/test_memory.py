@@ -1,6 +1,9 @@
 """Each kind of job's measured peak, against the estimate that it enters the pool with."""
 
+import gc
+import gzip
 import tracemalloc
+from collections import deque
 from dataclasses import replace
 
 import numpy as np
@@ -8,9 +11,15 @@ import pytest
 
 import mals_core as mc
 from mals_app.datasets import Dataset
+from mals_app.files import TableOptions, examine, read
 from mals_app.files.labelled import labelled
+from mals_app.files.room import BUFFERS, granted_by
 from mals_app.lesson import experiments
+from mals_app.preparation import Preparation
+from mals_app.upload import Upload
 from mals_app.work import batches, orders
+from mals_app.work.memory import MEMORY, PREPARING
+from tests.files.writers import WRITERS
 
 FEW = {"trials": 20, "max_iter": 8}
 KINDS = {
@@ -32,15 +41,17 @@ def dataset_of(shape, missing=0.0):
     return Dataset.of_array("", labelled(values, Dataset.of_recipe("", recipe).axes), "")
 
 
-def peak_of(order):
+def traced(action):
     tracemalloc.start()
     try:
-        for look in order.start():
-            kept = look and look()
-        del kept
+        action()
         return tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
+
+
+def peak_of(order):
+    return traced(lambda: deque((look and look() for look in order.start()), maxlen=1))
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -61,3 +72,40 @@ def test_a_job_past_the_limit_is_refused_before_it_begins(kind):
     data = Dataset.of_recipe("", mc.RandomTensor((4, 4, 4_000_000)))
     with pytest.raises(mc.InputError, match="the limit is 1 GB"):
         KINDS[kind](data, mc.Race(data.data, 100))
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+def test_reading_stays_within_what_it_asked_for(kind):
+    """Equal values pack the tightest. Only Python's and numpy's memory is traced."""
+    read(WRITERS[kind](np.ones((2, 3, 4))))
+    is_slow = kind in ("ods", "xls", "sheets", "long xlsx", "R data frame")
+    files, asked = WRITERS[kind](np.ones((4, 40, 20) if is_slow else (10, 100, 50))), []
+    unused = 0 if kind in ("long csv", "long tsv", "rda", "rds") else BUFFERS - 2**21
+    with granted_by(asked.append):
+        assert traced(lambda: examine(files, TableOptions())) < sum(asked) - unused
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda: WRITERS["npz"](np.ones((200, 200, 200), np.int8)),
+        lambda: WRITERS["mat v7 struct"](np.ones((200, 200, 200))),
+        lambda: {"a.tns": b"200 200 200 1\n"},
+        lambda: {"a.csv.gz": gzip.compress(b"0,0,0,0\n" * 2**23)},
+    ],
+)
+def test_a_small_file_that_stands_for_much_is_refused_before_it_is_unpacked(write, monkeypatch):
+    files, uploads = write(), []
+    read(WRITERS["mat v5"](np.ones((2, 3, 4))))
+    MEMORY.make_room()
+    gc.collect()
+    monkeypatch.setattr(MEMORY, "limit", MEMORY.used + 56 * 2**20)
+    assert traced(lambda: uploads.append(Upload.of(files, TableOptions()))) < 56 * 2**20
+    assert uploads[0].refusal.startswith(f"{next(iter(files))}: Reading it may need")
+    assert not uploads[0].files
+
+
+def test_preparing_stays_within_its_estimate():
+    data = dataset_of((60, 60, 60), 0.2)
+    steps = Preparation(code_for_missing=0.0, above=9.0, below=-9.0, scale=(0,), centre=(1,))
+    assert traced(lambda: data.prepared(steps)) < PREPARING * data.values.size

@@ -143,3 +143,14 @@ def test_the_hosts_thread_count_is_not_raised():
         seen = pool.join(Order("", lambda: (yield from ()) or threadpool_info(), 0, heavy=True))
         until(seen.ended.is_set)
     assert {lib["num_threads"] for lib in seen.latest.value if lib["user_api"] == "blas"} == {1}
+
+
+def test_shared_results_go_with_the_last_visitor():
+    pool, orders = Pool(), [Counting(1, public=True).order for _ in range(2)]
+    first, second = map(pool.join, orders)
+    until(lambda: first.ended.is_set() and second.ended.is_set())
+    for job, is_kept in (second, True), (first, False):
+        pool.leave(job)
+        pool.forget_if_deserted()
+        pool.leave(again := pool.join(orders[1]))
+        assert (again is second) == is_kept

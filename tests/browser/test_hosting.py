@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+import numpy as np
 from distributed import Client
 from playwright.sync_api import expect
 
@@ -68,6 +69,20 @@ def test_a_page_stays_whole_when_the_server_is_late_in_sending(new_tab):
             tab.enter("Trial", trial)
             expect(tab.page).to_have_url(re.compile(f"trial={trial}"))
         assert not tab.page.evaluate("window.wasLost")
+        tab.page.goto("about:blank")
+
+
+def test_a_file_past_the_memory_limit_is_not_let_in_and_nothing_is_lost(new_tab):
+    with server((*LAUNCHER[:-1], "--memory", "0.04", "--port")) as (url, _):
+        tab = new_tab("data", url)
+        tab.see("Your own data")
+        tab.upload(WRITERS["npy"](np.ones((3, 4, 5))))
+        tab.see("3×4×5")
+        tab.upload(WRITERS["npy"](np.ones((180, 180, 180))))
+        expect(tab.page.get_by_role("alert")).to_have_text(
+            "This upload may need 44 MB, and this server's limit is 41 MB."
+        )
+        expect(tab.headline).to_contain_text("3×4×5")
         tab.page.goto("about:blank")
 
 

@@ -16,6 +16,7 @@ from mals_core import InputError
 from mals_core.limits import check_entries
 
 from ..containers import check_size
+from ..room import room_for_bytes
 
 SECONDS = 15
 
@@ -36,3 +37,4 @@ def check_hdf5(path: Path) -> None:
         raise InputError("It refers to other files, which are never opened.")
     check_entries(found["largest_shape"])
     check_size(found["bytes"])
+    room_for_bytes(3 * found["bytes"])

@@ -10,6 +10,7 @@ import zlib
 from mals_core import limits
 
 from ..containers import check_size
+from ..room import room_for_bytes
 
 _HEADER, _MATRIX, _COMPRESSED = 128, 14, 15
 _DATA_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
@@ -31,6 +32,7 @@ def checked_and_inflated(data: bytes) -> tuple[bytes, bool]:
             head = zlib.decompressobj().decompress(element[8:4096], 8)
             length = struct.unpack(order + "II", head)[1]
             check_size(size + length)
+            room_for_bytes(2 * length)  # and once more when the parts are joined
             # The surplus lets zlib reach its checksum.
             element = memoryview(zlib.decompressobj().decompress(element[8:], length + 16))
             element, inflated = element[: 8 + length], True

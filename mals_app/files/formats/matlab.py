@@ -12,6 +12,7 @@ from scipy.io.matlab import matfile_version
 from ...axes import Axis
 from ..errors import as_damage
 from ..labelled import labelled
+from ..room import room_for_bytes
 from ..tables.options import TableOptions
 from .hdf5 import check_hdf5, on_disk
 from .mat_elements import checked_and_inflated
@@ -32,6 +33,7 @@ def load(data: bytes) -> dict[str, Any]:
     """SciPy reads from memory; mat-io, which needs a path, adds v7.3 and class objects."""
     version = matfile_version(io.BytesIO(data))[0]
     plain, needs_matio = checked_and_inflated(data) if version == 1 else (data, version == 2)
+    room_for_bytes(2 * len(plain))  # the arrays, and a copy where slices are stacked
     if not needs_matio:
         return dict(loadmat(io.BytesIO(plain)))
     from matio import load_from_mat

@@ -7,11 +7,11 @@ import numpy as np
 import xarray as xr
 
 from mals_core import InputError
-from mals_core.limits import check_entries
 
 from ...axes import Axis
 from ..errors import as_damage
 from ..labelled import labelled, likeliest_first
+from ..room import room_for_entries
 from ..tables.options import TableOptions
 from .hdf5 import check_hdf5, on_disk
 
@@ -52,7 +52,7 @@ def _loaded(data: bytes) -> dict[str, xr.Dataset]:
     for group in groups.values():
         for variable in group.variables.values():
             if variable.ndim == 1 or (variable.ndim >= 3 and variable.dtype.kind in "biuf"):
-                check_entries(variable.shape)
+                room_for_entries(variable.shape, 28)  # as stored, unpacked, and with its gaps
                 variable.load()
     for group in groups.values():
         group.close()

@@ -8,10 +8,10 @@ import xarray as xr
 from numpy.lib import format as npy
 
 from mals_core import InputError
-from mals_core.limits import check_entries
 
 from ..containers import check_size, open_zip
 from ..errors import as_damage
+from ..room import room_for_entries
 from ..tables.options import TableOptions
 from .variables import found_or_refused, tensors_among
 
@@ -21,7 +21,7 @@ def _load(stream: IO[bytes]) -> Any:
     is_first_version = npy.read_magic(stream) == (1, 0)
     read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
     shape, _, dtype = read_header(stream)
-    check_entries(shape)
+    room_for_entries(shape, dtype.itemsize)
     check_size(int(np.prod(shape)) * dtype.itemsize)
     stream.seek(0)
     return None if dtype.hasobject else npy.read_array(stream, allow_pickle=False)

@@ -11,12 +11,12 @@ import rdata
 import xarray as xr
 
 from mals_core import InputError
-from mals_core.limits import check_entries
 
 from ...axes import Axis
 from ..containers import inflated
 from ..errors import as_damage
 from ..labelled import Part, labelled, likeliest_first
+from ..room import room_for_bytes, room_for_entries
 from ..stacking import stack
 from ..tables.columnar import from_columns
 from ..tables.labels import as_numbers, wavelengths_within
@@ -24,12 +24,15 @@ from ..tables.options import TableOptions
 from .variables import axes_by_length, is_real
 
 _DEEPEST = 3
+_TEXT_TAGS = b"\0\x04\0\x09", b"\0\0\x80\x09"  # ASCII and UTF-8; each text becomes several objects
 
 
 def read_r(name: str, data: bytes, options: TableOptions) -> dict[str, Any]:
     """Data frames count only in a file that has no array of three ways."""
     with as_damage(), warnings.catch_warnings(action="ignore"):  # of classes that it does not know
-        parsed = rdata.parser.parse_data(inflated(data), altrep_constructor_dict=_SEQUENCES)
+        plain = inflated(data)
+        room_for_bytes(4 * len(plain) + 700 * sum(map(plain.count, _TEXT_TAGS)))
+        parsed = rdata.parser.parse_data(plain, altrep_constructor_dict=_SEQUENCES)
         objects = rdata.conversion.convert(parsed, default_encoding="utf-8")
     everything = list(
         _within(objects if isinstance(objects, Mapping) else {"array": objects}, "", 0)
@@ -54,7 +57,7 @@ def read_r(name: str, data: bytes, options: TableOptions) -> dict[str, Any]:
 
 def _checked(constructor: Any) -> Any:
     def construct(state: Any) -> Any:
-        check_entries([int(state.value[0])])
+        room_for_entries([int(state.value[0])])
         return constructor(state)
 
     return construct

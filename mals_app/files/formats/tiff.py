@@ -11,6 +11,7 @@ from mals_core.limits import check_entries
 from ...axes import Axis
 from ..errors import as_damage
 from ..labelled import labelled
+from ..room import room_for_entries
 from ..tables.options import TableOptions
 
 _AXES = {
@@ -29,7 +30,7 @@ def read_tiff(_: str, data: bytes, __: TableOptions) -> dict[str, xr.DataArray]:
     # Without this, an OME description could have other files opened.
     with as_damage(), tifffile.TiffFile(io.BytesIO(data), _multifile=False) as file:
         for series in file.series:
-            check_entries(series.shape)
+            room_for_entries(series.shape, 2 * series.dtype.itemsize)
         check_entries([sum(int(series.size) for series in file.series)])
         arrays = [(np.asarray(series.asarray()), series.axes) for series in file.series]
         if not arrays:

@@ -12,6 +12,7 @@ from mals_core import Array, InputError
 from mals_core.limits import check_entries, shape_text
 
 from ..errors import as_damage
+from ..room import room_for_bytes, room_for_entries
 
 _HEADER = re.compile(
     r"\s*(tensor|sptensor|ktensor)( +indices-start-at-(?:zero|one))?\s*\n\s*(?=\d)"
@@ -56,6 +57,7 @@ def ktensor_parts(text: str, shape: Sequence[int]) -> tuple[Array, list[Array]]:
 @as_damage(ValueError, IndexError, OverflowError)
 def read_frostt(text: str) -> Array:
     """Lines of coordinates and a value, with no header. What is absent is 0."""
+    room_for_bytes(10 * len(text))
     try:
         rows = np.loadtxt(io.StringIO(text), ndmin=2)
     except ValueError as error:
@@ -69,7 +71,8 @@ def read_frostt(text: str) -> Array:
 
 def from_coordinates(coordinates: Array, values: Array, shape: Sequence[int]) -> Array:
     """Repeated coordinates add up, as they do in Tensor Toolbox."""
-    check_entries(shape)
+    room_for_entries(shape)
+    room_for_bytes(2 * coordinates.nbytes)
     valid = ((coordinates >= 0) & (coordinates < shape) & (coordinates % 1 == 0)).all(axis=1)
     if not valid.all():
         raise InputError(
@@ -81,13 +84,14 @@ def from_coordinates(coordinates: Array, values: Array, shape: Sequence[int]) ->
 
 
 def from_factors(weights: Array, factors: Sequence[Array]) -> Array:
-    check_entries([len(factor) for factor in factors])
+    room_for_entries([len(factor) for factor in factors], 16)
     modes = string.ascii_lowercase[: len(factors)]
     subscripts = f"R,{','.join(mode + 'R' for mode in modes)}->{modes}"
     return np.asarray(np.einsum(subscripts, weights, *factors, dtype=np.float64, optimize=True))
 
 
 def _numbers(text: str) -> Array:
+    room_for_bytes(80 * sum(map(text.count, " \t\n")))  # each word is an object on the way
     return np.array(text.split(), dtype=np.float64)
 
 

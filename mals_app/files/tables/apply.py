@@ -11,11 +11,12 @@ import pandas as pd
 import pyarrow as pa
 
 from mals_core import Array, Indices
-from mals_core.limits import MAX_ENTRIES, check_entries
+from mals_core.limits import MAX_ENTRIES
 
 from ...axes import Axis
 from ..errors import Unclear
 from ..labelled import Part
+from ..room import room_for_entries
 from . import labels
 from .accounts import cut_off
 from .cells import EMPTY, Cells
@@ -110,7 +111,7 @@ def describing(name: str) -> str:
 def _places(plan: Plan, axes: Sequence[tuple[Axis, Indices]]) -> Indices:
     """Each row's place in the flattened array, which no other row may have."""
     shape = [len(axis.labels) for axis, _ in axes]
-    check_entries(shape)
+    room_for_entries(shape, 1)
     places: Indices = np.ravel_multi_index([own for _, own in axes], shape)
     taken = np.zeros(math.prod(shape), bool)
     taken[places] = True
@@ -144,7 +145,7 @@ def _check_the_end(
 
 
 def _scattered(values: Array, places: Indices, shape: Sequence[int]) -> Array:
-    check_entries([*shape, *values.shape[1:]])
+    room_for_entries([*shape, *values.shape[1:]])
     flat = np.full((math.prod(shape), *values.shape[1:]), np.nan)
     flat[places] = values
     return flat.reshape(*shape, *values.shape[1:])

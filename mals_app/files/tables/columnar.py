@@ -7,10 +7,9 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import parquet
 
-from mals_core.limits import check_entries
-
 from ..containers import check_size
 from ..errors import as_damage
+from ..room import room_for_bytes, room_for_entries
 from .cells import Cells
 from .grid import Grid, Piece
 from .options import TableOptions
@@ -20,8 +19,10 @@ from .workbooks import cell_text
 def from_parquet(name: str, data: bytes, options: TableOptions) -> dict[str, Grid | str]:
     with as_damage():
         about = parquet.read_metadata(io.BytesIO(data))
-        check_entries((about.num_rows, about.num_columns))
-        check_size(sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups)))
+        room_for_entries((about.num_rows, about.num_columns), 16)
+        size = sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups))
+        check_size(size)
+        room_for_bytes(8 * size)
         # As dictionaries, a long text that is repeated takes its room once.
         table = parquet.read_table(io.BytesIO(data), read_dictionary=about.schema.names)
     return {"": from_columns(name, table, options)}

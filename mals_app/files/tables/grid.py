@@ -10,10 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mals_core import Array, Indices, InputError
-from mals_core.limits import check_entries
 
+from ..room import room_for_entries
 from .cells import EMPTY, NUMBER, TEXT, Cells
 
+CELL_BYTES = 16  # its code and kind, and the work of finding the layout
 _BLANK = Cells(pa.array([""]), np.zeros(1, np.int8), np.zeros(1, np.int8), np.full(1, np.nan))
 
 
@@ -42,7 +43,7 @@ class Grid:
             raise InputError("It is empty.")
         fields: Any = np.concatenate([piece.fields for piece in pieces], dtype=np.int32)
         width = max(1, int(fields.max()))
-        check_entries((len(fields), width))
+        room_for_entries((len(fields), width), CELL_BYTES)
         codes, cells, size, top = np.zeros((len(fields), width), np.int32), [_BLANK], 1, 0
         while pieces:
             piece = pieces.pop(0)

@@ -14,11 +14,13 @@ from bs4 import UnicodeDammit
 from mals_core.limits import check_entries
 
 from ..errors import Unclear
+from ..room import room_for_entries
 from .cells import Cells, number_pattern
 from .grid import Grid, Piece
 from .options import SEPARATORS, TableOptions
 
 PIECE_CHARACTERS = 2**20
+READING = 3  # times the bytes: the decoded text, and its distinct cells
 _NUMBER = re.compile(f"{number_pattern('.', ',')}|{number_pattern(',', '.')}")
 
 
@@ -76,6 +78,7 @@ def _split(lines: Iterator[str], separator: str) -> tuple[list[str], list[int]]:
 
 def _piece(lines: Iterator[str], separator: str, options: TableOptions) -> Piece:
     texts, fields = _split(lines, separator)
+    room_for_entries([len(texts)], 4)
     distinct = pa.array(texts, pa.string()).dictionary_encode()
     cells = Cells.of_texts(distinct.dictionary, options.missing)
     return Piece([cells], distinct.indices.to_numpy(), np.array(fields, np.int32))

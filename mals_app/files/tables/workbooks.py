@@ -12,10 +12,10 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from mals_core import InputError
-from mals_core.limits import check_entries
 
 from ..containers import open_zip
 from ..errors import as_damage
+from ..room import room_for_entries
 from .cells import Cells
 from .grid import Grid, Piece
 from .options import TableOptions
@@ -51,7 +51,7 @@ def _check_sheet(xml: bytes) -> None:
     letters = max(set(far), key=lambda column: (len(column), column), default=b"Z")
     width = sum(26**power * (letter - 64) for power, letter in enumerate(letters[::-1]))
     last = re.match(rb'<row r="(\d+)"', xml[xml.rfind(b"<row ", 0, xml.rfind(b"</c>")) :][:40])
-    check_entries((int(last[1]) if last else 1, width))
+    room_for_entries((int(last[1]) if last else 1, width), 32 * bool(far))
     # A formula whose result is an empty text says that it is a text.
     for formula in _UNSAVED_FORMULA.finditer(xml):
         if b't="str"' not in xml[xml.rfind(b"<c ", 0, formula.start()) : formula.start()]:
@@ -62,7 +62,7 @@ def _check_sheet(xml: bytes) -> None:
 
 def _pieces(sheet: Any, options: TableOptions) -> Iterator[Piece]:
     height, width = (last + 1 for last in sheet.end)
-    check_entries((height, width))
+    room_for_entries((height, width), 160)  # each cell is an object on the way
     rows, step = sheet.to_python(skip_empty_area=False), max(1, PIECE_CELLS // width)
     for top in range(0, height, step):
         cells = [cell for row in rows[top : top + step] for cell in row]
