@@ -5,6 +5,7 @@ from starlette.middleware import Middleware
 
 from mals_app.ui import chart, frame
 from mals_app.ui.admission import Admission
+from mals_app.ui.pacing import Pacing
 
 PAGES = {
     "compare": "Compare",
@@ -28,4 +29,6 @@ def main() -> None:
 
 
 # As an App, a link straight to a page still passes through main().
-app = st.App(main, routes=[chart.PLOTLY_ROUTE], middleware=[Middleware(Admission)])
+app = st.App(
+    main, routes=[chart.PLOTLY_ROUTE], middleware=[Middleware(Admission), Middleware(Pacing)]
+)

@@ -25,7 +25,7 @@ VISITORS, CHANGES, PATIENCE = 30, 4, 30
 
 class Visitor:
     def __init__(self, socket, page=""):
-        self.page = page
+        self.page, self.page_hash = page, ""
         self.socket, self.slider, self.theta = socket, None, None
         self.timers, self.errors = {}, 0
         self.curve = asyncio.Event()
@@ -33,6 +33,7 @@ class Visitor:
     async def rerun(self, fragment=""):
         message = BackMsg()
         message.rerun_script.page_name = self.page
+        message.rerun_script.page_script_hash = self.page_hash
         message.rerun_script.fragment_id = fragment
         message.rerun_script.is_auto_rerun = bool(fragment)
         if self.theta is not None:
@@ -55,6 +56,8 @@ class Visitor:
             element = message.delta.new_element
             if message.HasField("new_session") and not message.metadata.run.fragment_ids:
                 self.stop_polling()
+            elif message.HasField("navigation"):
+                self.page_hash = message.navigation.page_script_hash
             elif message.HasField("auto_rerun"):
                 fragment, interval = message.auto_rerun.fragment_id, message.auto_rerun.interval
                 if fragment not in self.timers:

@@ -49,7 +49,7 @@ def part(name: str, draw: Callable[[], None], every: float | None = None) -> Non
 def follow(
     name: str, draw: Callable[[], None], *watches: Watch[Any], interval: float = INTERVAL
 ) -> None:
-    """Draw now, and again while any of the jobs runs: less often when the server is busy."""
+    """Draw now, and again while any of the jobs runs."""
     running = [watch for watch in watches if watch.running]
 
     def redraw() -> None:
@@ -57,7 +57,7 @@ def follow(
             st.rerun()  # only a full run can end the polling
         draw()
 
-    part(name, redraw, interval * _crowding() if running else None)
+    part(name, redraw, interval if running else None)
 
 
 def status(slot: str, watch: Watch[Any], done: str = "Done") -> None:

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from starlette.types import Scope
+from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.runtime import get_instance
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
@@ -27,6 +28,12 @@ def uploaded_bytes() -> int:
     """Of the files that have arrived, and are not yet released."""
     stats = get_instance().uploaded_file_mgr.get_stats()
     return sum(stat.byte_length for family in stats.values() for stat in family)  # type: ignore[attr-defined]
+
+
+def timed_part(message: bytes) -> str:
+    """The fragment, if this message from a browser comes of its timer."""
+    request = BackMsg.FromString(message).rerun_script
+    return request.fragment_id if request.is_auto_rerun else ""
 
 
 def connection_test() -> Callable[[], bool]:

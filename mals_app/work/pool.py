@@ -23,7 +23,7 @@ from .memory import MEMORY
 T = TypeVar("T")
 
 TURN = 0.03
-FIRST_TURNS = 5  # that a job may take in a row, until it has something to show
+HEAD_START = 0.15  # seconds of computing for which a job with nothing to show goes first
 LOOK_INTERVAL = 0.1
 KEPT_BYTES = 128 * 2**20
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -58,7 +58,7 @@ class Job(Generic[T]):
         self.order = order
         self.latest: Partial[T] = Partial(None, None)
         self.error: str | None = None
-        self.watchers = self.turns = 0
+        self.watchers, self.spent = 0, 0.0
         self.began = time.monotonic()
         self.has_news = threading.Event()  # there is something to show
         self.ended = threading.Event()
@@ -66,15 +66,19 @@ class Job(Generic[T]):
         self._look: Callable[[], Partial[T]] | None = None
         self._next_look = 0.0
 
+    @property
+    def is_fresh(self) -> bool:
+        return self.spent < HEAD_START and not self.has_news.is_set()
+
     def take_turn(self) -> None:
-        until = time.monotonic() + TURN
-        self.turns += 1
+        until, began = time.monotonic() + TURN, time.thread_time()
         try:
             if not self._work:
                 MEMORY.claim(self, self.order.peak_bytes, "This run")
                 self._work = self.order.start()
             while self.watchers and time.monotonic() < until:
                 self._look = next(self._work) or self._look
+            self.spent += max(time.thread_time() - began, TURN / 5)  # it may only be waiting
             if self._look and (now := time.monotonic()) >= self._next_look:
                 self.latest = self._look()
                 if self.latest.value is not None:
@@ -115,7 +119,7 @@ class Pool:
             job = self._public.get(order.key) if order.public else None
             if job is None or job.error:
                 job = Job(order)
-                self._lane(order.heavy).appendleft(job)
+                self._lane(order.heavy).append(job)
                 self._changed.notify_all()
             if order.public:
                 self._public[order.key] = job
@@ -169,10 +173,11 @@ class Pool:
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._lanes[heavy])
-                self._running[heavy] = self._lanes[heavy].popleft()
-                busy = {
-                    lane for lane, queue in self._lanes.items() if queue or lane in self._running
-                }
+                queue = self._lanes[heavy]
+                fresh = (job for job in queue if job.is_fresh)
+                self._running[heavy] = min(fresh, key=lambda job: job.spent, default=queue[0])
+                queue.remove(self._running[heavy])
+                busy = {lane for lane, jobs in self._lanes.items() if jobs or lane in self._running}
             # The count is the whole process's. Small products only lose by waiting for threads.
             threads = max(1, CORES - (False in busy)) if True in busy else 1
             self._blas.limit(limits=min(threads, self._most_threads))
@@ -186,8 +191,6 @@ class Pool:
             del self._running[heavy]
             if not job.watchers or job.ended.is_set():
                 job.end()
-            elif job.turns < FIRST_TURNS and not job.has_news.is_set():
-                self._lanes[heavy].appendleft(job)
             else:
                 self._lanes[heavy].append(job)
 

@@ -14,7 +14,7 @@ from mals_app.files import TableOptions
 from mals_app.upload import Upload
 from mals_app.work import orders, visitor
 from mals_app.work.memory import MEMORY
-from mals_app.work.pool import Order, Partial, Pool
+from mals_app.work.pool import TURN, Order, Partial, Pool
 from mals_app.work.visitor import Visitor
 from tests.files.writers import WRITERS
 
@@ -154,3 +154,20 @@ def test_shared_results_go_with_the_last_visitor():
         pool.forget_if_deserted()
         pool.leave(again := pool.join(orders[1]))
         assert (again is second) == is_kept
+
+
+def test_a_newcomer_with_nothing_to_show_goes_before_those_that_have(guests):
+    crowd = [Counting() for _ in range(10)]
+    watches = [guests[0].watch(str(slot), job.order) for slot, job in enumerate(crowd)]
+    until(lambda: all(watch.latest.value for watch in watches))
+
+    def newcomer():
+        before = [job.done for job in crowd]
+        for _ in range(8):
+            time.sleep(TURN)
+            yield
+        return [job.done for job in crowd] == before
+
+    watch = guests[1].watch("race", Order("", newcomer, 0))
+    until(lambda: not watch.running)
+    assert watch.latest.value
