@@ -1,4 +1,4 @@
-"""The orders that consist of many runs, and so can use a Dask cluster."""
+"""The orders that consist of many runs, and so can use more processes, or a Dask cluster."""
 
 import math
 from collections.abc import Callable, Generator, Sequence
@@ -11,22 +11,35 @@ from mals_core.racing import METRICS, contesting, studying, tunables, tuning, tu
 
 from ..datasets import Dataset
 from . import cluster
+from .assistants import Assistants
 from .orders import looked_at, order_of
 from .pool import Order, Partial, Work
 
 T = TypeVar("T")
 
 
-def _spread(steps: Callable[..., Generator[Any, None, T]], *keywords: tuple[str, Any]) -> Work[T]:
+def _spread(
+    steps: Callable[..., Generator[Any, None, T]], *keywords: tuple[str, Any], bytes_each: int = 0
+) -> Work[T]:
     """Keywords as pairs, so that equal orders are equal keys."""
-    executor = cluster.connected()
+    dask = yield from cluster.connecting()
 
     def so_far(look: Callable[[], Any]) -> Partial[Any]:
         found = look()
-        note = cluster.LOST if executor and executor.is_lost else ""
-        return Partial(found, 0.97 * found.progress, note)
+        return Partial(found, 0.97 * found.progress, cluster.note_on(dask))
 
-    return looked_at(steps(executor=executor, **dict(keywords)), so_far)
+    with Assistants(bytes_each) as assistants:
+        executor = dask or (assistants if bytes_each else None)
+        return (yield from looked_at(steps(executor=executor, **dict(keywords)), so_far))
+
+
+def _assisted(order: Order[T]) -> Order[T]:
+    """A large tensor's products use every core as it is."""
+    if order.heavy:
+        return order
+    start: Callable[..., Work[T]] = order.start
+    work_space = order.peak_bytes - order.result_bytes  # which has room for a result, too
+    return replace(order, start=partial(start, bytes_each=work_space))
 
 
 def _studying(grid: Sequence[tuple[str, Any]], **keywords: Any) -> Generator[Any, None, mc.Study]:
@@ -49,7 +62,8 @@ def study(
     work = partial(_spread, _studying, *keywords.items())
     largest, cells = at(settings, max), math.prod(map(len, grid.values()))
     kept = 2 * largest.run_bytes * (cells + min(cells, len(METRICS)))
-    return replace(order_of(dataset, largest.rank, work, kept, settings.trials), view=at_first_cell)
+    order = order_of(dataset, largest.rank, work, kept, settings.trials)
+    return _assisted(replace(order, view=at_first_cell))
 
 
 def arena(
@@ -66,12 +80,14 @@ def arena(
     gaps = mc.GALLERY["gaps"]  # of the gallery, it needs the most work space
     order = order_of(Dataset.of_recipe("", gaps.data), gaps.rank, work, kept, settings["trials"])
     if not (own := [each for each in problems if isinstance(each, mc.Challenge)]):
-        return replace(order, view=lambda race: race.seed)
+        return _assisted(replace(order, view=lambda race: race.seed))
     larger = order_of(dataset, own[0].rank, work, kept, settings["trials"])
-    return replace(
-        larger,
-        peak_bytes=max(order.peak_bytes, larger.peak_bytes),
-        view=lambda race: (race.seed, race.data, race.rank, *race.constraints.values()),
+    return _assisted(
+        replace(
+            larger,
+            peak_bytes=max(order.peak_bytes, larger.peak_bytes),
+            view=lambda race: (race.seed, race.data, race.rank, *race.constraints.values()),
+        )
     )
 
 
@@ -80,4 +96,4 @@ def tuner(
 ) -> Order[mc.Tuned]:
     race = replace(settings, baseline=mc.Contender())
     work = partial(_spread, tuning, ("race", race), ("goal", goal), ("threshold", threshold))
-    return order_of(dataset, race.rank, work, tuning_bytes(race), race.trials)
+    return _assisted(order_of(dataset, race.rank, work, tuning_bytes(race), race.trials))

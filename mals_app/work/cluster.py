@@ -1,22 +1,29 @@
 """The Dask scheduler given at launch. If it is lost, a job goes on without it."""
 
 import os
-import threading
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Executor, Future, InvalidStateError
+from concurrent.futures import (
+    BrokenExecutor,
+    Executor,
+    Future,
+    InvalidStateError,
+    ThreadPoolExecutor,
+    wait,
+)
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import mals_core as mc
+from mals_core import Computation
 
 from . import DASK_VARIABLE
 
 LOST = (
-    "The Dask scheduler was lost. What was finished is kept, and the rest is computed on this "
-    "server. The next run tries the scheduler again."
+    "The Dask scheduler does not answer. What was finished is kept, and the rest is computed on "
+    "this server. The next run tries the scheduler again."
 )
-_lock = threading.Lock()
+_connector = ThreadPoolExecutor(1)
 _clients: list[Any] = []
 
 
@@ -62,17 +69,26 @@ def _with_data(run: Callable[..., Any], task: Any, data: Any) -> Any:
     return run(replace(task, race=replace(task.race, data=data)))
 
 
-def connected() -> Cluster | None:
+def connecting() -> Computation[Cluster | None]:
+    """None if there is none, or it is down: finding that out must not hold up the lane."""
     if not (address := os.environ.get(DASK_VARIABLE)):
         return None
+    client = _connector.submit(_client_of, address)
+    while wait([client], 0.005).not_done:
+        yield
+    return Cluster(client.result()) if client.result() else None
+
+
+def note_on(cluster: Cluster | None) -> str:
+    is_lost = cluster.is_lost if cluster else bool(os.environ.get(DASK_VARIABLE))
+    return LOST * is_lost
+
+
+def _client_of(address: str) -> Any:
     from distributed import Client
 
-    with _lock:
-        if not _clients or _clients[0].status != "running":
-            try:
-                _clients[:] = [Client(address, timeout=3, set_as_default=False)]
-            except (OSError, ValueError) as error:
-                raise mc.InputError(
-                    "The Dask scheduler given at launch does not answer."
-                ) from error
-        return Cluster(_clients[0])
+    if not _clients or _clients[0].status != "running":
+        _clients.clear()
+        with suppress(OSError, ValueError):
+            _clients.append(Client(address, timeout=3, set_as_default=False))
+    return next(iter(_clients), None)

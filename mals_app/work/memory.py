@@ -47,10 +47,10 @@ class Ledger:
                 f"{what} may need {size / MB:,.0f} MB, and this server's limit is "
                 f"{self.limit / MB:,.0f} MB."
             )
-        if not self._granted(owner, size):
+        if not self.granted(owner, size):
             self.make_room()
             gc.collect()
-            if not self._granted(owner, size):
+            if not self.granted(owner, size):
                 raise NoRoom(
                     f"{what} may need {size / MB:,.0f} MB, more than this server has free just "
                     "now. Nothing of yours is lost: try again when others have finished."
@@ -72,15 +72,15 @@ class Ledger:
         with self._lock:
             self._claims[owner] = min(size, self._claims.get(owner, 0))
 
-    def _used(self) -> int:
-        return sum(self._claims.values()) + self.unclaimed()
-
-    def _granted(self, owner: object, size: int) -> bool:
+    def granted(self, owner: object, size: int) -> bool:
         with self._lock:
             others = self._used() - self._claims.get(owner, 0)
             if has_room := others + size <= self.limit:
                 self._claims[owner] = size
             return has_room
+
+    def _used(self) -> int:
+        return sum(self._claims.values()) + self.unclaimed()
 
 
 def later(seconds: float, action: Callable[[], object]) -> threading.Timer:

@@ -9,6 +9,7 @@ from .statistics import SIGNIFICANCE, Estimate, count_ratio
 from .studies import Cell, Study, study, studying
 from .success import own_margin
 from .summaries import FLOOR, Curves, cost_histogram
+from .tasks import Assistant
 from .tuner import GOALS, Tuned, autotune, tuning, tuning_bytes
 from .variation import option_owners, tunables, varied
 from .wording import cost_text, options_text, share_text
@@ -20,6 +21,7 @@ __all__ = [
     "METRICS",
     "SIGNIFICANCE",
     "Arena",
+    "Assistant",
     "Cell",
     "Comparison",
     "Contender",

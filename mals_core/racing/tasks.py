@@ -1,7 +1,7 @@
 """The runs behind a race as picklable tasks, done here or on any executor."""
 
 from collections.abc import Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -43,27 +43,34 @@ def _run(task: Task) -> Any:
     return drain(task.steps())
 
 
+class Assistant(Executor):
+    """An executor whose caller works too, on the tasks that it has not begun."""
+
+
 def _completed(tasks: list[Task], executor: Executor | None) -> Iterator[tuple[Task, Any] | None]:
     """Each task with its result, and None while there is nothing new.
 
     What a broken executor leaves undone is done here.
     """
-    pending = {executor.submit(_run, task): task for task in tasks} if executor else {}
-    left = [] if executor else list(tasks)
+    pending = {executor.submit(_run, task) if executor else Future(): task for task in tasks}
+    takes_back = executor is None or isinstance(executor, Assistant)
     try:
         while pending:
-            done, _ = wait(pending, timeout=0.005, return_when=FIRST_COMPLETED)
-            for future in done:
-                if isinstance(future.exception(), BrokenExecutor):
-                    left.append(pending.pop(future))
-                else:
-                    yield pending.pop(future), future.result()
-            yield None
+            ready = next(filter(Future.done, pending), None)
+            if ready is None and takes_back:
+                ready = next(filter(Future.cancel, pending), None)
+            if ready is None:
+                wait(pending, timeout=0.005, return_when=FIRST_COMPLETED)
+                yield None
+                continue
+            task = pending.pop(ready)
+            if ready.cancelled() or isinstance(ready.exception(), BrokenExecutor):
+                yield task, (yield from task.steps())
+            else:
+                yield task, ready.result()
     finally:
         for future in pending:
             future.cancel()
-    for task in sorted(left, key=tasks.index):
-        yield task, (yield from task.steps())
 
 
 class Results:
