@@ -30,38 +30,48 @@ class Assistants(Assistant):
     def __init__(self, bytes_each: int) -> None:
         self._queue: SimpleQueue[tuple[Future[Any], Any] | None] = SimpleQueue()
         self._processes: list[subprocess.Popen[bytes]] = []
-        self._bytes_each = bytes_each + INTERPRETER_BYTES
+        self._has_ended = threading.Event()
+        for _ in range(MOST):
+            arguments = (bytes_each + INTERPRETER_BYTES,)
+            threading.Thread(target=self._apply, args=arguments, daemon=True).start()
 
     def submit(self, run: Callable[..., Any], task: Any, /) -> Future[Any]:  # type: ignore[override]
         self._queue.put((future := Future[Any](), (run, task)))
-        if self._queue.qsize() > 1 and _places.acquire(blocking=False) and not self._hired():
-            _places.release()
         return future
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        self._has_ended.set()
         for process in self._processes:
             process.kill()
+        for _ in range(MOST):
             self._queue.put(None)
-        MEMORY.lower(self, 0)
 
-    def _hired(self) -> bool:
-        if not MEMORY.granted(self, (len(self._processes) + 1) * self._bytes_each):
-            return False
-        settings = os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)}
-        pipe = subprocess.PIPE
-        process = subprocess.Popen(_COMMAND, stdin=pipe, stdout=pipe, env=settings)
-        self._processes.append(process)
-        threading.Thread(target=self._serve, args=(process,), daemon=True).start()
-        return True
+    def _apply(self, size: int) -> None:
+        """Until there is work, a free core and room."""
+        while not self._has_ended.wait(0.1):
+            if self._queue.qsize() > 1 and _places.acquire(blocking=False):
+                try:
+                    if MEMORY.granted(threading.current_thread(), size):
+                        self._serve()
+                        return
+                finally:
+                    MEMORY.lower(threading.current_thread(), 0)
+                    _places.release()
 
-    def _serve(self, process: "subprocess.Popen[bytes]") -> None:
-        assert process.stdout
-        with suppress(OSError), process:
-            is_ready = process.stdout.read(1)  # until then, the job takes every task
+    def _serve(self) -> None:
+        pipe, env = (
+            subprocess.PIPE,
+            os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        )
+        with (
+            suppress(OSError),
+            subprocess.Popen(_COMMAND, stdin=pipe, stdout=pipe, env=env) as process,
+        ):
+            self._processes.append(process)
+            is_ready = process.stdout and process.stdout.read(1)  # until then, the job takes all
             while is_ready and process.poll() is None and (entry := self._queue.get()):
                 _hand_over(*entry, process)
             process.kill()
-        _places.release()
 
 
 def _hand_over(future: Future[Any], call: Any, process: Any) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Generator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
@@ -28,8 +29,7 @@ def _spread(
         found = look()
         return Partial(found, 0.97 * found.progress, cluster.note_on(dask))
 
-    with Assistants(bytes_each) as assistants:
-        executor = dask or (assistants if bytes_each else None)
+    with Assistants(bytes_each) if bytes_each and not dask else nullcontext(dask) as executor:
         return (yield from looked_at(steps(executor=executor, **dict(keywords)), so_far))
 
 

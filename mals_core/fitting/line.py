@@ -24,6 +24,8 @@ from .constraints import ByMode, projected
 from .constraints.base import FREE
 from .problem import EPSILON, Problem
 
+FEW_ENTRIES = 150  # up to here, long loops over the trials' residuals are the faster way
+
 
 @dataclass(frozen=True, eq=False)
 class Line:
@@ -147,7 +149,8 @@ class Lines:
 
 def uses_mixtures(problem: Problem, point: Point) -> bool:
     """Whether inner products and Gram matrices can stand in for residuals, and save time."""
-    return problem.mask is None and not is_interleaved(point[0])
+    is_tiny = is_interleaved(point[0]) and problem.data.stored.size <= FEW_ENTRIES
+    return problem.mask is None and not is_tiny
 
 
 def _from_grams(point: Point, direction: Point, mixtures: Array) -> Array:

@@ -202,7 +202,7 @@ class Problem:
 
     def interleaves(self, trials: int, rank: int) -> bool:
         """Whether a batch is faster with the trial as its fastest axis."""
-        return trials >= 48 and rank**2 * sum(self.shape) <= 640 and self.data.stored.size <= 1000
+        return trials >= 64 and rank**2 * sum(self.shape) <= 640 and self.data.stored.size <= 1000
 
     def trial_entries(self, rank: int) -> int:
         """Roughly the work space of one trial, beside the contractions' buffers."""

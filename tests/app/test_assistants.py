@@ -1,6 +1,7 @@
 """Tasks in other processes: the same results, and nothing left behind."""
 
 import os
+import threading
 import time
 
 import psutil
@@ -17,8 +18,9 @@ pytestmark = pytest.mark.skipif(not assistants.MOST, reason="One core leaves non
 
 
 def alive():
-    children = psutil.Process().children()
-    return [each for each in children if "assistant_main.py" in " ".join(each.cmdline())]
+    children = psutil.process_iter(["ppid", "cmdline"])
+    own = [each.info["cmdline"] or [] for each in children if each.info["ppid"] == os.getpid()]
+    return [words for words in own if "assistant_main.py" in " ".join(words)]
 
 
 def started(executor):
@@ -39,13 +41,17 @@ def test_an_arena_is_the_same_with_them_also_for_a_method_that_cannot_be_sent():
     until(lambda: not alive())
 
 
-def test_the_end_of_a_job_ends_a_task_under_way_and_frees_the_place():
-    for _ in range(2):
-        with Assistants(0) as executor:
-            started(executor)
-            endless = executor.submit(time.sleep, 10**6)
-            until(endless.running)
-        until(lambda: not alive() and assistants._places._value == assistants.MOST)
+def test_the_end_of_a_job_ends_a_task_under_way_and_a_waiting_job_gets_the_core(monkeypatch):
+    monkeypatch.setattr(assistants, "_places", threading.Semaphore(1))
+    with Assistants(0) as second:
+        with Assistants(0) as first:
+            started(first)
+            until(first.submit(time.sleep, 10**6).running)
+            waiting = [second.submit(abs, -1) for _ in "ab"]
+            time.sleep(0.3)
+            assert len(alive()) == 1
+        assert waiting[1].result(60) == 1
+    until(lambda: not alive())
 
 
 def test_without_room_or_after_a_crash_the_job_does_it_all(monkeypatch):
@@ -59,4 +65,5 @@ def test_without_room_or_after_a_crash_the_job_does_it_all(monkeypatch):
     monkeypatch.setattr(MEMORY, "limit", 0)
     with Assistants(0) as executor:
         assert rates(executor) == rates(None)
+        time.sleep(0.3)
         assert not alive()
