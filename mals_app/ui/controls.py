@@ -4,7 +4,9 @@ A setting that is absent, or that a control cannot take, is its default.
 """
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -14,6 +16,8 @@ from .address import address, as_text
 
 T = TypeVar("T")
 N = TypeVar("N", int, float)
+
+_is_folded = ContextVar("is folded", default=False)
 
 
 @dataclass
@@ -73,6 +77,17 @@ def renew(name: str) -> None:
     st.rerun()
 
 
+@contextmanager
+def folder(label: str, key: str = "", icon: str | None = None) -> Iterator[bool]:
+    """An expander, and whether it is open. Only then are the settings in it drawn."""
+    with (box := st.expander(label, key=f"open {key or label}", icon=icon, on_change="rerun")):
+        token = _is_folded.set(not box.open)
+        try:
+            yield bool(box.open)
+        finally:
+            _is_folded.reset(token)
+
+
 def _setting(
     key: str,
     value: T,
@@ -80,7 +95,8 @@ def _setting(
     form: Hashable = None,
     clears: Sequence[str] = (),
 ) -> T:
-    edited(key, value, draw, form, True, clears)
+    if not _is_folded.get():
+        edited(key, value, draw, form, True, clears)
     return value
 
 

@@ -89,9 +89,9 @@ def _race_settings(
     if labels["challenger"] not in ("ALS", "MALS"):
         searching["challenger"] = controls.toggle("MALS search before it", "search_first")
     constraints = {name: _constraint(name, dataset.axes) for name in CONSTRAINTS}
-    with st.expander("Run settings"):
+    with controls.folder("Run settings"):
         settings, threshold = _run_settings()
-    with st.expander("MALS options"):
+    with controls.folder("MALS options"):
         search = options_form(mc.Search, "search")
     names = offered.names()
     methods = {
@@ -131,6 +131,6 @@ def _method(name: str) -> mc.Method:
     kind = offered.kinds()[name]
     if not dataclasses.fields(kind):
         return kind()
-    with st.expander(f"{kind.label} options"):
+    with controls.folder(f"{kind.label} options"):
         st.caption(kind.__doc__ or "")
         return options_form(kind, name)

@@ -43,7 +43,7 @@ def pick_source() -> Dataset:
             3.0,
             "Between the first two components. The smaller, the longer ALS stalls.",
         )
-        with st.expander("Noise"):
+        with controls.folder("Noise"):
             return Dataset.of_recipe(
                 "The paper's tensor", mc.PaperTensor(theta, _noise(mc.PaperTensor, 0.0))
             )
@@ -81,7 +81,7 @@ def _noise(kind: type, default: float) -> float:
 
 def _drawn(default: mc.RandomTensor | mc.Fluorescence) -> dict[str, Any]:
     key = partial(recipe_key, type(default))
-    with st.expander("Shape, true rank and noise"):
+    with controls.folder("Shape, true rank and noise"):
         ways = controls.select("Ways", default.ways, key("ways")) if default.ways[1:] else 3
         with st.container(horizontal=True, gap="xsmall"):
             shape = tuple(

@@ -71,4 +71,5 @@ def _result(setup: Setup, watch: Watch[mc.Tuned]) -> None:
             ]
         )
     if found.confirmed:
-        widgets.python_lines(snippets.tuner(setup.dataset, setup.race, found.goal, setup.threshold))
+        code = snippets.tuner(setup.dataset, setup.race, found.goal, setup.threshold)
+        widgets.python_lines(code, "tuner")

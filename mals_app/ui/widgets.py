@@ -138,6 +138,8 @@ def download(label: str, content: Callable[[], bytes | str], name: str, **settin
     st.download_button(label, held(name, content), name, icon=icon, on_click="ignore", **settings)
 
 
-def python_lines(code: str) -> None:
-    with st.expander("The same in Python", icon=":material/code:"):
-        st.code(code, wrap_lines=True)
+def python_lines(code: str, key: str = "") -> None:
+    """Sent only when asked for, since the browser would first load its large highlighter."""
+    with controls.folder("The same in Python", key, ":material/code:") as is_open:
+        if is_open:
+            st.code(code, wrap_lines=True)

@@ -134,3 +134,17 @@ def test_the_url_keeps_hidden_settings_and_back_leaves_the_page(new_tab):
     tab.page.go_back()
     expect(tab.headline).to_contain_text("The paper's tensor · 2×3×3")
     expect(tab.page).to_have_url(re.compile("budget=80"))
+
+
+def test_folded_settings_are_not_sent_and_still_hold(new_tab):
+    tab = new_tab("?trials=9&budget=33")
+    tab.settled()
+    expect(tab.page.get_by_label("Budget", exact=True)).to_have_count(0)
+    expect(tab.page.get_by_test_id("stCode")).to_have_count(0)
+    tab.expand("Run settings")
+    expect(tab.page.get_by_label("Budget", exact=True)).to_have_value("33")
+    tab.page.get_by_label("Seed", exact=True).fill("4")
+    tab.expand("Run settings")
+    expect(tab.page).to_have_url(re.compile("budget=33&seed=4"))
+    tab.settled()
+    assert all(part in tab.python_lines() for part in ("max_iter=33", "seed=4"))

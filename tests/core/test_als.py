@@ -87,7 +87,7 @@ def test_the_plateau_is_out_of_budget_and_each_stop_is_true():
     on_plateau = (runs.costs > 2e-3) & (runs.costs < 3e-3)
     assert (runs.stop[on_plateau] == "out of budget").mean() > 0.95
     assert (runs.iterations[runs.stop == "out of budget"] == 300).all()
-    easy = mc.fit(naive.low_rank((6, 6, 6), 2), 2, trials=50)
+    easy = mc.fit(naive.low_rank((6, 6, 6), 2), 2, trials=70)
     assert 0 < easy.costs[easy.stop == "exact"].max() < 1e-26 * easy.norm2
     noisy = mc.fit(naive.low_rank((6, 6, 6), 1, noise=0.1), 1, trials=5)
     assert set(noisy.stop) == {"no longer improving"}

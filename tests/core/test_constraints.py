@@ -40,7 +40,7 @@ def test_the_unimodal_projection_is_the_best_of_all_splits(length, seed, floor, 
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("names", CHOICES, ids=str)
 @pytest.mark.parametrize("missing", [0, 0.2])
-@pytest.mark.parametrize("trials", [2, 60])
+@pytest.mark.parametrize("trials", [2, 70])
 def test_a_constrained_sweep_is_textbook_hals(shape, names, missing, trials):
     tensor = np.abs(naive.low_rank(shape, 3, noise=0.1, missing=missing))
     settings = {"trials": trials, "start": "uniform", **on_modes(names, len(shape), [1])}

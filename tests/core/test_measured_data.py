@@ -19,7 +19,7 @@ def spectra(rank, seed, noise=0.02, shape=(30, 40, 20)):
 
 @pytest.mark.parametrize("shape", [(12, 7, 6), (6, 12, 7), (4, 5, 12, 3)])
 @pytest.mark.parametrize("odd", [0, 2])
-@pytest.mark.parametrize("trials", [3, 60])
+@pytest.mark.parametrize("trials", [3, 70])
 def test_gaps_that_slices_share_give_textbook_sweeps(shape, odd, trials):
     rng, mode = np.random.default_rng(0), shape.index(12)
     gaps = np.broadcast_to((rng.random(shape) < 0.2).take([0], mode), shape).copy()

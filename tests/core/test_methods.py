@@ -50,7 +50,7 @@ every_problem = pytest.mark.parametrize(("tensor", "rank", "goal"), PROBLEMS.val
 
 @every_method
 @every_problem
-@pytest.mark.parametrize("trials", [6, 60])
+@pytest.mark.parametrize("trials", [6, 70])
 def test_it_fits_and_the_cost_never_rises(method, tensor, rank, goal, trials):
     runs = mc.fit(
         tensor, rank, method=method, trials=trials, max_iter=60 if method == "lm" else 300
