@@ -29,8 +29,8 @@ title = ", ".join([f"Rank {race.rank}", *constraint_texts(race, axes)]) + f" · 
 
 
 def the_verdict(fitted: orders.Fitted) -> None:
-    verdict, advice = words.model_verdict(fitted, bool(race.nonnegative))
-    suggested = scan and not scan.running and scan.latest.value and scan.latest.value.suggested
+    suggested = scan.latest.value.suggested if scan and scan.latest.value else None
+    verdict, advice = words.model_verdict(fitted, bool(race.nonnegative), suggested)
     with heading, st.container(gap="xsmall"):
         widgets.headline(verdict)
         widgets.plain(f"{title}. {advice}" + f" Suggested rank: {suggested}." * bool(suggested))

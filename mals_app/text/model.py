@@ -22,13 +22,25 @@ HARDLY_SEEN = 0.3
 MOSTLY_POSITIVE = 0.01  # the share of the sum of squares that negative entries may hold
 
 
-def model_verdict(fitted: Fitted, is_nonnegative: bool) -> tuple[str, str]:
+def _simpler(fitted: Fitted, is_nonnegative: bool, suggested: int | None) -> str:
+    """What might mend a model that is in doubt. It never goes against the scan's rank."""
+    rank = fitted.model.rank
+    ways = [f"rank {suggested}"] * (suggested not in (None, rank))
+    ways += ["a lower rank"] * (suggested is None and rank > 1)
+    ways += ["non-negative factors"] * (
+        not is_nonnegative and fitted.negative_share < MOSTLY_POSITIVE
+    )
+    return f"Try {', or '.join(ways or ['another preparation of the data'])}."
+
+
+def model_verdict(
+    fitted: Fitted, is_nonnegative: bool, suggested: int | None = None
+) -> tuple[str, str]:
     """How far to trust the model, by its worst fault, and what to try next."""
     model, error, halves = fitted.model, fitted.held_out_error, fitted.halves
     if error is None or halves is None:
         return f"{model.explained:.3%} explained. Checking the model…", ""
-    could_constrain = not is_nonnegative and fitted.negative_share < MOSTLY_POSITIVE
-    fewer = "Try a lower rank" + ", or non-negative factors" * could_constrain + "."
+    fewer = _simpler(fitted, is_nonnegative, suggested)
     left, starts = math.sqrt(max(0.0, 1 - model.explained)), len(model.matches)
     if error > NO_BETTER_THAN_ZERO:
         hint = fewer if model.rank > 1 else "These data may hold no such pattern."
@@ -127,7 +139,12 @@ def _consistency_text(value: float) -> str:
 def rank_rows(scan: mc.RankScan) -> list[dict[str, str]]:
     def standing(rank: int, fit: RankFit) -> str:
         if rank in scan.plausible:
-            return "suggested" if rank == scan.suggested else "plausible"
+            differ = bool(fit.halves and fit.halves.models and not fit.halves.validated)
+            return (
+                "suggested"
+                if rank == scan.suggested
+                else "plausible" + ", but halves differ" * differ
+            )
         if not fit.is_repeatable:
             return "starts disagree"
         return (

@@ -8,9 +8,9 @@ from mals_app.text.model import model_verdict
 from mals_app.work import orders
 
 
-def verdict(dataset, rank):
+def verdict(dataset, rank, suggested=None):
     order = orders.best_model(dataset, mc.Race(dataset.data, rank), starts=6)
-    return " ".join(model_verdict(mc.drain(order.start()), is_nonnegative=False))
+    return " ".join(model_verdict(mc.drain(order.start()), False, suggested))
 
 
 def given(values):
@@ -44,3 +44,11 @@ def test_fmax_is_each_components_highest_intensity():
     dyes = Fluorophores.of(dataset.truth, dataset.axes)
     np.testing.assert_allclose(dyes.fmax[:, 0], dataset.values.max(axis=(1, 2)))
     assert dyes.peaks[0][0] > dyes.peaks[0][1]
+
+
+@pytest.mark.parametrize(
+    ("rank", "suggested", "advice"),
+    [(2, 2, "another preparation"), (3, 2, "ry rank 2."), (3, None, "ry a lower rank.")],
+)
+def test_the_advice_agrees_with_the_scan(rank, suggested, advice):
+    assert advice in verdict(example_dataset("COVID-19"), rank, suggested)
