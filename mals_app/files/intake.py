@@ -1,6 +1,5 @@
 """One upload being read: each file becomes an array, a slice of one, or a note that it was not."""
 
-import os.path
 import re
 from collections.abc import Mapping
 from importlib import import_module
@@ -15,12 +14,13 @@ from ..axes import Axis, axes_of
 from .containers import check_size, unpack
 from .errors import Unclear, blaming
 from .formats import toolbox
-from .labelled import Part, labelled, natural_key
+from .labelled import Part, labelled
 from .room import room_for_bytes
 from .stacking import by_sample, stack
 from .tables import accounts, text
 from .tables.apply import apply, refolded
 from .tables.grid import Grid
+from .tables.labels import in_order
 from .tables.layouts import propose
 from .tables.layouts.aqualog import ABSORBANCE
 from .tables.options import TableOptions
@@ -58,7 +58,7 @@ class Intake:
     def arrays(self, files: Mapping[str, bytes]) -> dict[str, xr.DataArray]:
         check_size(sum(map(len, files.values())), "The upload takes")
         unpacked = _unpacked(files)
-        for name in sorted(unpacked, key=lambda name: natural_key(os.path.splitext(name)[0])):
+        for name in in_order(unpacked, self.options, has_suffixes=True):
             if self._is_wanted(name, len(unpacked)):
                 with blaming(name):
                     self._take(name, unpacked[name], len(unpacked) > 1)
@@ -84,7 +84,7 @@ class Intake:
     def _take(self, name: str, data: bytes, is_one_of_several: bool) -> None:
         found = _contents(name, data, self.options)
         has_sheets = any(isinstance(content, Grid) for content in found.values())
-        for key in sorted(found, key=natural_key) if has_sheets else found:
+        for key in in_order(found, self.options, has_suffixes=False) if has_sheets else found:
             content, own = found[key], _joined(name, key, is_one_of_several, len(found))
             if isinstance(content, Grid) and len(found) > 1 and not content.has_numbers.any():
                 content = "it holds no numbers"

@@ -18,7 +18,7 @@ from ..errors import Unclear
 from ..labelled import Part
 from ..room import room_for_entries
 from . import labels
-from .accounts import cut_off
+from .accounts import cut_off, no_number
 from .cells import EMPTY, Cells
 from .grid import Grid, Piece
 from .options import Role, TableOptions
@@ -61,9 +61,7 @@ def _values(grid: Grid, plan: Plan, columns: list[int]) -> Array:
         row, column = np.argwhere(is_wrong)[0]
         (text,) = grid.texts_of([codes[row, column]])
         option = "missing" if np.isnan(values[row, column]) else "decimal"
-        raise Unclear(
-            f"Line {plan.rows[row] + 1} has “{text[:40]}” where a number should be.", option
-        )
+        raise no_number(plan.rows[row], text, option)
     return values
 
 

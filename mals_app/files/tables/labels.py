@@ -1,7 +1,9 @@
 """Labels and their types: numbers, dates and names."""
 
+import os.path
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -21,6 +23,8 @@ _DATE = re.compile(r"\d\d?([./-])\d\d?\1(\d\d|\d{4})\b")
 _NAMED_TIME = re.compile(
     r"(\d\d?[ .-]+)?(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)", re.IGNORECASE
 )
+_CLOCK = re.compile(r"(\d\d?)((?::\d\d)*) ?([ap])\.?m\.?", re.IGNORECASE)
+_QUARTER = re.compile(r"Q([1-4])[ /-](\d{4})")
 _NAMED_FORMATS = "%m", "%m %Y", "%m %y", "%d %m %Y", "%d %m %y", "%m %d %Y", "%d %m"
 
 
@@ -113,10 +117,25 @@ def sorting(labels: Any, options: TableOptions) -> Indices:
     if labels.dtype.kind != "U":
         return np.argsort(labels, kind="stable")
     texts = labels.tolist()
-    if (times := _numbered_dates(texts, options)) is None:
-        times = _named_times(texts)
+    times = _numbered_dates(texts, options) or _named_times(texts) or _parts_of_day_or_year(texts)
     keys = list(map(natural_key, texts)) if times is None else times
     return np.array(sorted(range(len(texts)), key=keys.__getitem__))
+
+
+def in_order(names: Iterable[str], options: TableOptions, has_suffixes: bool) -> list[str]:
+    """Files or sheets, as their slices are stacked: by name, and dates in time."""
+    stems = {name: os.path.splitext(name)[0] if has_suffixes else name for name in names}
+    listed = sorted(stems, key=lambda name: natural_key(stems[name]))
+    own = {name: last for name in listed if _is_time(last := stems[name].rpartition("/")[2])}
+    if len(own) < 2 or len({name.rpartition("/")[0] for name in own}) > 1:
+        return listed
+    dated = list(own)
+    in_time = (dated[place] for place in sorting(np.array(list(own.values())), options))
+    return [next(in_time) if name in own else name for name in listed]
+
+
+def _is_time(text: str) -> bool:
+    return any(form.match(text) for form in (_DATE, _NAMED_TIME, _CLOCK, _QUARTER))
 
 
 def _numbered_dates(texts: list[str], options: TableOptions) -> list[Any] | None:
@@ -139,6 +158,14 @@ def _numbered_dates(texts: list[str], options: TableOptions) -> list[Any] | None
             f"In dates such as “{example}”, the day or the month could come first.", "dates"
         )
     return next(iter(readings.values()), None)
+
+
+def _parts_of_day_or_year(texts: list[str]) -> list[Any] | None:
+    if len(clocks := list(takewhile(bool, map(_CLOCK.fullmatch, texts)))) == len(texts):
+        return [(c[3].lower(), int(c[1]) % 12, c[2]) for c in clocks if c]
+    if len(quarters := list(takewhile(bool, map(_QUARTER.fullmatch, texts)))) == len(texts):
+        return [(q[2], q[1]) for q in quarters if q]
+    return None
 
 
 def _named_times(texts: list[str]) -> list[Any] | None:

@@ -11,6 +11,8 @@ from mals_core import Indices
 from ...axes import Axis
 from .options import Role
 
+CHOSEN = "it was set so"
+
 
 @dataclass(frozen=True, eq=False)
 class Plan:

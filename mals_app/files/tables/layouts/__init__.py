@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 
 from ...errors import blaming
-from ..accounts import decimal_mark
+from ..accounts import decimal_mark, marks_in
 from ..grid import Grid
 from ..options import Role, TableOptions
-from ..plan import Plan
+from ..plan import CHOSEN, Plan
 from .aqualog import aqualog
-from .block import CHOSEN, Block, find_block
+from .block import Block, find_block
 from .cary import cary
 from .edinburgh import edinburgh
 from .hitachi import hitachi
@@ -26,6 +27,7 @@ INSTRUMENTS = cary, aqualog, edinburgh, hitachi, perkinelmer, lumex, shimadzu
 def propose(grids: Mapping[str, Grid], options: TableOptions) -> Iterator[tuple[str, Plan]]:
     """A plan for each table. Slices are judged together, since they are alike."""
     slices: dict[str, Block] = {}
+    finished = partial(_finished, marks_in(grids.values()))
     for name, grid in grids.items():
         with blaming(grid.source):
             known = next(filter(None, (knows(grid) for knows in INSTRUMENTS)), None)
@@ -33,7 +35,7 @@ def propose(grids: Mapping[str, Grid], options: TableOptions) -> Iterator[tuple[
             block = find_block(grid, own)
             plan = None if own.layout == "matrix" else propose_long(block, own, len(grids) == 1)
             if plan or known:
-                yield name, _finished(grid, plan or propose_matrices([block], own)[0], own, known)
+                yield name, finished(grid, plan or propose_matrices([block], own)[0], own, known)
             else:
                 slices[name] = block
     if slices:
@@ -41,13 +43,15 @@ def propose(grids: Mapping[str, Grid], options: TableOptions) -> Iterator[tuple[
             plans = propose_matrices(list(slices.values()), options)
         for (name, block), plan in zip(slices.items(), plans, strict=True):
             with blaming(block.grid.source):
-                yield name, _finished(block.grid, plan, options, None)
+                yield name, finished(block.grid, plan, options, None)
 
 
-def _finished(grid: Grid, plan: Plan, options: TableOptions, known: Known | None) -> Plan:
+def _finished(
+    marks: set[int], grid: Grid, plan: Plan, options: TableOptions, known: Known | None
+) -> Plan:
     """With the text's form, what the instrument adds, and the roles that the user has set."""
     plan = _with_roles(plan, options)
-    decimal = options.decimal or decimal_mark(grid, plan)
+    decimal = options.decimal or decimal_mark(grid, plan, marks)
     plan = replace(plan, encoding=grid.encoding, separator=grid.separator, decimal=decimal)
     if not known:
         return plan

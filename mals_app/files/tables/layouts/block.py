@@ -12,9 +12,9 @@ from ...errors import Unclear
 from ..cells import EMPTY, MISSING, NUMBER, TEXT
 from ..grid import Grid
 from ..options import TableOptions
+from ..plan import CHOSEN
 
 SUMMARY = re.compile(r"(grand )?totals?|sum|(mean|average)", re.IGNORECASE)
-CHOSEN = "it was set so"
 _SENTENCE = re.compile(r"^[#%*]|: |\S+ \S+ \S")
 
 

@@ -57,6 +57,11 @@ class Column:
             role,
         )
 
+    @property
+    def is_balanced(self) -> bool:
+        """Each cell is as frequent as any other, as a design's levels are and counts are not."""
+        return not np.ptp(np.bincount(self.levels))
+
     def describes(self, other: "Column") -> bool:
         """Whether each of the other's labels goes with one cell of this."""
         if self.levels is None or other.levels is None or self.count > other.count:
@@ -115,7 +120,7 @@ def label_columns(block: Block, columns: Sequence[Column]) -> list[Column]:
 
 
 def _key(columns: Sequence[Column], rows: int) -> list[Column]:
-    """Names first, then numbers from the left; each must set more rows apart."""
+    """Names, then balanced numbers, then others from the left; each must set more rows apart."""
     numeric = [column for column in columns if not column.is_text]
     likeliest_value = max(
         numeric,
@@ -129,11 +134,15 @@ def _key(columns: Sequence[Column], rows: int) -> list[Column]:
         and 4 * column.count <= 3 * rows
         and 10 * column.blanks <= max(rows, 10)
     ]
-    if len(numeric) == 1 or (likeliest_value and VALUE_NAME.match(likeliest_value.heading)):
+    has_spoilt_values = any(c.is_text and 4 * c.count > 3 * rows for c in columns[1:])
+    is_alone = len(numeric) == 1 and not has_spoilt_values
+    if is_alone or (likeliest_value and VALUE_NAME.match(likeliest_value.heading)):
         usable = [column for column in usable if column is not likeliest_value]
     key: list[Column] = []
     count = 1
-    for column in sorted(usable, key=lambda column: not column.is_text)[:12]:
+    for column in sorted(usable, key=lambda c: (not c.is_text, not (c.is_text or c.is_balanced)))[
+        :12
+    ]:
         if count < rows and (more := _count([*key, column])) > count * (
             1 if column.is_text else 1.05
         ):
@@ -141,7 +150,6 @@ def _key(columns: Sequence[Column], rows: int) -> list[Column]:
     for column in sorted(key, key=lambda column: (column.is_text, -column.place)):
         if _count(rest := [other for other in key if other is not column]) == count:
             key = rest
-    has_spoilt_values = any(c.is_text and 4 * c.count > 3 * rows for c in columns[1:])
     if (
         numeric and all(c in key for c in numeric) and not has_spoilt_values
     ):  # repeats, which the values hid

@@ -2,6 +2,7 @@
 one the value columns are a further way.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -142,7 +143,14 @@ def _value_columns(block: Block, key: Sequence[Column], rest: Sequence[Column]) 
     measured = [column.place for column in numeric if is_measured(column)]
     if not measured:
         return numeric[-1:]
+    series = {_stem(column.heading) for column in numeric if column.place in measured} - {""}
+    measured = [c.place for c in numeric if c.place in measured or _stem(c.heading) in series]
     return [column for column in numeric if measured[0] <= column.place <= measured[-1]]
+
+
+def _stem(heading: str) -> str:
+    """Of one that is numbered, as day0 and day1 are."""
+    return re.sub(r"[0-9]+", "#", heading) if re.search("[0-9]", heading) else ""
 
 
 def _layout(key: Sequence[Column], values: Sequence[Column], rows: int, is_alone: bool) -> str:
