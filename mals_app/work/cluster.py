@@ -1,5 +1,6 @@
 """The Dask scheduler given at launch. If it is lost, a job goes on without it."""
 
+import logging
 import os
 from collections.abc import Callable
 from concurrent.futures import (
@@ -20,9 +21,10 @@ from mals_core import Computation
 from . import DASK_VARIABLE
 
 LOST = (
-    "The Dask scheduler does not answer. What was finished is kept, and the rest is computed on "
-    "this server. The next run tries the scheduler again."
+    "The Dask cluster does not answer, or has failed; the server's log has the cause. What was "
+    "finished is kept, and the rest is computed here. The next run tries the cluster again."
 )
+_log = logging.getLogger(__name__)
 _connector = ThreadPoolExecutor(1)
 _clients: list[Any] = []
 
@@ -61,6 +63,8 @@ class Cluster(Executor):
 
     def _fail(self, result: Future[Any], error: BaseException) -> None:
         is_loss = not isinstance(error, mc.InputError)
+        if is_loss and not self.is_lost:
+            _log.warning("A task failed on Dask: %r", error)
         result.set_exception(BrokenExecutor(str(error)) if is_loss else error)
         self.is_lost |= is_loss
 
@@ -70,7 +74,7 @@ def _with_data(run: Callable[..., Any], task: Any, data: Any) -> Any:
 
 
 def connecting() -> Computation[Cluster | None]:
-    """None if there is none, or it is down: finding that out must not hold up the lane."""
+    """None if there is none, or it is down or empty: finding that out must not hold up the lane."""
     if not (address := os.environ.get(DASK_VARIABLE)):
         return None
     client = _connector.submit(_client_of, address)
@@ -87,8 +91,12 @@ def note_on(cluster: Cluster | None) -> str:
 def _client_of(address: str) -> Any:
     from distributed import Client
 
-    if not _clients or _clients[0].status != "running":
-        _clients.clear()
-        with suppress(OSError, ValueError):
-            _clients.append(Client(address, timeout=3, set_as_default=False))
-    return next(iter(_clients), None)
+    try:
+        if not _clients or _clients[0].status != "running":
+            _clients[:] = [Client(address, timeout=3, set_as_default=False)]
+        if _clients[0].nthreads():
+            return _clients[0]
+        _log.warning("The Dask scheduler has no workers.")
+    except (OSError, ValueError) as error:
+        _log.warning("The Dask scheduler does not answer: %r", error)
+    return None

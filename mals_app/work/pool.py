@@ -89,7 +89,7 @@ class Job(Generic[T]):
             self.latest = Partial(end.value, 1.0, self.latest.note)
         except InputError as error:
             self.error = str(error)
-        except Exception:  # the lane must outlive any one job
+        except BaseException:  # the lane must outlive any one job
             logging.getLogger(__name__).exception("A job failed")
             self.error = "The computation failed. The server's log has the cause."
         self.end()

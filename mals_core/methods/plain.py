@@ -59,7 +59,7 @@ class PlainMethod(Method):
         function = type(self).function
         try:
             returned = function(problem.data_tensor, [f.copy() for f in factors], **options)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             frames = traceback.extract_tb(error.__traceback__)
             own = [f for f in frames if f.filename == function.__code__.co_filename] or frames
             place = f"line {own[-1].lineno} of {Path(own[-1].filename).name}"

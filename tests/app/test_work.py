@@ -1,6 +1,7 @@
 """The pool and its visitors, with jobs that do nothing but count their steps."""
 
 import gc
+import sys
 import time
 import weakref
 
@@ -171,3 +172,11 @@ def test_a_newcomer_with_nothing_to_show_goes_before_those_that_have(guests):
     watch = guests[1].watch("race", Order("", newcomer, 0))
     until(lambda: not watch.running)
     assert watch.latest.value
+
+
+def test_a_users_method_that_exits_is_a_message(guests):
+    exiting = mc.Contender(mc.plain_method(lambda X, factors: sys.exit("singular")))
+    order = orders.race(Dataset.of_recipe("", mc.PaperTensor()), mc.Race(challenger=exiting))
+    watch = guests[0].watch("race", order)
+    until(lambda: watch.error)
+    assert "SystemExit: singular" in watch.error

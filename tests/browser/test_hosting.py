@@ -126,7 +126,7 @@ def test_a_study_outlives_the_scheduler_and_the_next_one_finds_it_again(new_tab)
         with cluster(port):
             tab = new_tab("tune?and=Nothing&cell_trials=1500", url)
             tab.see("Click a cell")
-        tab.see("The Dask scheduler does not answer")
+        tab.see("The Dask cluster does not answer")
         tab.see("run again on a fresh seed")
         with cluster(port) as client:
             client.get_task_stream()
