@@ -8,6 +8,7 @@ import numpy as np
 
 WAVELENGTHS = 180, 2500  # nm
 LETTERS = "ABCDEF"  # of the factors, by mode
+_SAMPLES = re.compile(r"(sample|subject|patient|specimen)s?([ _.]?(id|name|no))?", re.IGNORECASE)
 
 
 class Axis(NamedTuple):
@@ -82,3 +83,10 @@ def spectral_modes(axes: Sequence[Axis]) -> tuple[int, int] | None:
         modes, key=lambda m: (axes[m].name.lower().startswith("em"), axes[m].labels.max())
     )
     return emission, excitation
+
+
+def sample_mode(axes: Sequence[Axis]) -> int:
+    """The mode that is named for samples, or else the first that is no spectrum."""
+    named = [m for m, axis in enumerate(axes) if _SAMPLES.fullmatch(axis.name)]
+    spectral = spectral_modes(axes) or ()
+    return next(iter([*named, *(m for m in range(len(axes)) if m not in spectral)]))

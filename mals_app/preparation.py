@@ -98,13 +98,13 @@ class Preparation:
             values = np.where(values > self.above, np.nan, values)
         if self.below is not None:
             values = np.where(values < self.below, np.nan, values)
+        values = values.copy() if self.regions else values
+        for region in self.regions:
+            values[tuple(slice(first, last + 1) for first, last in region)] = np.nan
         if isinstance(self.blank, str):
             values = values - _other(others, self.blank, values)
         elif self.blank:
             values = values - values.take([self.blank[1]], self.blank[0])
-        values = values.copy() if self.regions else values
-        for region in self.regions:
-            values[tuple(slice(first, last + 1) for first, last in region)] = np.nan
         return values
 
     def kept(self, mode: int, length: int) -> Any:
@@ -144,10 +144,10 @@ class Preparation:
             yield text, self.with_reduction(tuple(r for r in self.reduce if r[0] != axis), axes)
         yield from single("above", "values above {:g} missing")
         yield from single("below", "values below {:g} missing")
+        yield from each("regions", lambda region: _region_text(modes, region))
         if blank := self.blank:
             name = blank if isinstance(blank, str) else modes[blank[0]].text(blank[1])
             yield f"blank {name} subtracted", replace(self, blank=None)
-        yield from each("regions", lambda region: _region_text(modes, region))
         yield from each("crop", lambda c: f"{modes[c[0]].name} {_span_text(modes[c[0]], *c[1:])}")
         yield from each("drop", lambda d: f"without {modes[d[0]].name} {modes[d[0]].text(d[1])}")
         yield from self._band_steps()

@@ -1,5 +1,7 @@
 """What a saved model says about the present data."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 import mals_core as mc
@@ -11,13 +13,17 @@ from .files.downloads.model_files import Saved
 from .units import Units
 
 
+def _loadings(saved: Saved) -> list[int]:
+    return [mode for mode in range(len(saved.axes)) if mode != saved.samples]
+
+
 def check_axes(saved: Saved, dataset: Dataset) -> None:
     """All but the samples' must be the same."""
     if len(saved.axes) != len(dataset.axes):
         raise mc.InputError(
             f"The saved model has {len(saved.axes)} ways, and the data {len(dataset.axes)}."
         )
-    for theirs, ours in zip(saved.axes[1:], dataset.axes[1:], strict=True):
+    for theirs, ours in ((saved.axes[mode], dataset.axes[mode]) for mode in _loadings(saved)):
         texts = ([axis.text(i) for i in range(len(axis.labels))] for axis in (theirs, ours))
         if next(texts) != next(texts):
             raise mc.InputError(
@@ -29,7 +35,7 @@ def check_axes(saved: Saved, dataset: Dataset) -> None:
 
 def matches(saved: Saved, model: mc.Model) -> list[tuple[int, int, float]]:
     """Each pair of components, ours and the saved one's, with its lowest congruence."""
-    modes = range(1, len(model.factors))
+    modes = _loadings(saved)
     products = congruences(model, saved.model, modes)
     is_wide = model.rank <= saved.model.rank
     pairs = list(enumerate(best_pairing(products if is_wide else products.T).tolist()))
@@ -39,9 +45,24 @@ def matches(saved: Saved, model: mc.Model) -> list[tuple[int, int, float]]:
     ]
 
 
+def _check_corrections(theirs: Sequence[str], ours: Sequence[str]) -> None:
+    """Steps that change values, and that only the user can repeat on new samples."""
+    for ending, what in (" subtracted", "a blank subtracted"), (" set to 0", "a region set to 0"):
+        had, have = (any(step.endswith(ending) for step in steps) for steps in (theirs, ours))
+        if had != have:
+            whose = (
+                "Its data had {}, and these have not"
+                if had
+                else "These data have {}, and its had not"
+            )
+            raise mc.InputError(f"{whose.format(what)}. Prepare them alike on Data to score them.")
+
+
 def scored(saved: Saved, dataset: Dataset) -> tuple[Array, Array]:
     """The samples' scores under the saved loadings, and the share of each that is explained."""
-    steps, first = saved.record["preprocessing"], saved.axes[0].name
+    samples, steps = saved.samples, saved.record["preprocessing"]
+    first = saved.axes[samples].name
+    _check_corrections(steps, dataset.changes)
     own = (f"scaled within {first}", *[f"centred across {first}"] * (saved.record["format"] > 1))
     if unknown := [
         s
@@ -53,23 +74,27 @@ def scored(saved: Saved, dataset: Dataset) -> tuple[Array, Array]:
             f"Its data were {unknown[0]}, which cannot be done to new samples from what it holds."
         )
     # Samples are prepared as the model's own were, so that its least squares are the same.
-    scales = {mode: scale for mode, scale in saved.units.scales.items() if mode}
+    scales = {mode: scale for mode, scale in saved.units.scales.items() if mode != samples}
     inverse = Units({mode: 1 / scale for mode, scale in scales.items()})
     values, model = inverse.values(dataset.units.values(dataset.values)), saved.model
-    if 0 in saved.units.offsets:
-        if 0 in saved.units.scales:
+    if samples in saved.units.offsets:
+        if samples in saved.units.scales:
             raise mc.InputError(
                 "Its samples were scaled and then centred, which new ones cannot be."
             )
-        values = values - saved.units.offsets[0]
+        values = values - saved.units.offsets[samples]
     loadings = [
         f / np.reshape(scales.get(mode, 1.0), (-1, 1)) for mode, f in enumerate(model.factors)
     ]
-    nonnegative = bool(np.ravel(saved.record.get("nonnegative", False))[0])
-    found = mc.score(values, mc.Model(model.weights, tuple(loadings)), nonnegative=nonnegative)
-    rest = tuple(range(1, values.ndim))
+    nonnegative = bool(
+        np.broadcast_to(saved.record.get("nonnegative", False), values.ndim)[samples]
+    )
+    found = mc.score(
+        values, mc.Model(model.weights, tuple(loadings)), mode=samples, nonnegative=nonnegative
+    )
+    rest = tuple(_loadings(saved))
     with np.errstate(invalid="ignore"):
         explained = 1 - np.nansum((values - found.to_tensor()) ** 2, rest) / np.nansum(
             values**2, rest
         )
-    return found.factors[0], explained
+    return found.factors[samples], explained

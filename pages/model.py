@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
+from mals_app.axes import sample_mode
 from mals_app.figures import loadings, style, tensor
 from mals_app.figures import model as figures
 from mals_app.files.downloads import reports
@@ -40,7 +41,7 @@ def the_verdict(fitted: orders.Fitted) -> None:
 
 
 def components(fitted: orders.Fitted) -> None:
-    figure = loadings.loadings(model, axes)
+    figure = loadings.loadings(model, axes, samples)
     widgets.beside_pin("Model", figure, "Loadings", loadings.height(race.rank))
     more = f" The first {loadings.MOST_ROWS} components are drawn." * (
         race.rank > loadings.MOST_ROWS
@@ -48,7 +49,8 @@ def components(fitted: orders.Fitted) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         widgets.pin_button("Model", f"{title}: {fitted.model.explained:.3%} explained", figure)
         st.caption(
-            f"The first column has scores in the data's units; loadings have length 1.{more}"
+            f"Scores, along {for_label(axes[samples].name)}, are in the data's units; "
+            f"loadings have length 1.{more}"
         )
 
 
@@ -121,16 +123,19 @@ def the_halves(fitted: orders.Fitted) -> None:
     if halves.models:
         models = {f"split {n // 2 + 1}{'ab'[n % 2]}": each for n, each in enumerate(halves.models)}
         rows = [f"Component {n}<br>{value:.3f}" for n, value in enumerate(halves.congruence, 1)]
-        chart.show(loadings.overlaid(models, axes, rows), "Halves", loadings.height(race.rank))
+        chart.show(
+            loadings.overlaid(models, axes, rows, samples), "Halves", loadings.height(race.rank)
+        )
         st.caption(
-            "Loadings of the prepared data, from each half of three splits of the first axis."
+            "Loadings of the prepared data, from each half of three splits along "
+            f"{for_label(axes[samples].name)}."
         )
 
 
 def downloads(fitted: orders.Fitted) -> None:
     record = reports.record(
-        dataset, rank=race.rank, starts=starts, seed=race.seed, **race.constraints,
-        cost=fitted.model.cost, explained=fitted.model.explained,
+        dataset, rank=race.rank, starts=starts, sample_mode=samples, seed=race.seed,
+        **race.constraints, cost=fitted.model.cost, explained=fitted.model.explained,
     )  # fmt: skip
 
     def tensor_of(name: str) -> bytes:
@@ -143,17 +148,23 @@ def downloads(fitted: orders.Fitted) -> None:
             widgets.download(label, partial(write, Saved(model, axes, record, units)), name)
         for label, name in ("Completed tensor", "completed"), ("Residuals", "residuals"):
             widgets.download(label, partial(tensor_of, name), f"{name}.nc")
+    if any(np.isnan(offsets).any() for offsets in units.offsets.values()):
+        st.caption("Gaps that run all across a centred axis stay empty: they have no mean to add.")
 
 
-heading, settings = st.columns([6, 1], vertical_alignment="center")
+heading, which, settings = st.columns([5, 1.2, 1], vertical_alignment="center")
+with which:
+    names = {mode: axis.name for mode, axis in enumerate(axes, 1)}
+    help_ = "The axis that is split into halves, and that holds the scores."
+    samples = controls.select("Samples", names, "samples", sample_mode(axes) + 1, help_) - 1
 with settings:
     help_ = "More starts make it likelier that the best model is among them."
     starts = controls.number("Starts", 1, 200, 10, "starts", help_)
 highest = controls.number_at("scan", 2, MAX_RANK) or 6
-best, scan = live.start("model", orders.best_model(dataset, race, starts)), None
+best, scan = live.start("model", orders.best_model(dataset, race, starts, samples)), None
 
 if fitted := best.latest.value:
-    scan = live.start("scan", orders.rank_scan(dataset, race, highest, starts), wait=False)
+    scan = live.start("scan", orders.rank_scan(dataset, race, highest, starts, samples), wait=False)
     model = units.model(fitted.model)
     dyes = Fluorophores.of(model, axes)
     the_verdict(fitted)
@@ -169,7 +180,7 @@ if fitted := best.latest.value:
     if tab != "Rank":
         live.follow("scanning", lambda: None, scan, interval=0.4)
     is_scanned = not (scan.running or scan.stopped or scan.error)
-    widgets.python_lines(snippets.model(dataset, race, starts, highest * is_scanned))
+    widgets.python_lines(snippets.model(dataset, race, starts, highest * is_scanned, samples))
 else:
     with heading:
         widgets.headline(title)

@@ -34,9 +34,10 @@ def height(rank: int) -> int:
     return 190 + max(240, 85 * min(rank, MOST_ROWS))
 
 
-def loadings(model: Model, axes: Sequence[Axis]) -> Figure:
-    """The first mode holds the weights, so it shows scores in the data's units."""
-    factors = [model.factors[0] * model.weights, *model.factors[1:]]
+def loadings(model: Model, axes: Sequence[Axis], samples: int) -> Figure:
+    """The samples' mode holds the weights, so it shows scores in the data's units."""
+    factors = list(model.factors)
+    factors[samples] = factors[samples] * model.weights
     cells = {
         (row, mode): _marks(own, factors[mode][:, row], component_colour(row), is_first=not row)
         for row in range(min(model.rank, MOST_ROWS))
@@ -45,13 +46,16 @@ def loadings(model: Model, axes: Sequence[Axis]) -> Figure:
     return _grid(cells, axes, [f"Component {row + 1}" for row in range(model.rank)])
 
 
-def overlaid(models: Mapping[str, Model], axes: Sequence[Axis], rows: Sequence[str]) -> Figure:
+def overlaid(
+    models: Mapping[str, Model], axes: Sequence[Axis], rows: Sequence[str], samples: int
+) -> Figure:
     """The loadings of several models whose components are in one order, without the samples."""
     cells: dict[tuple[int, int], list[dict[str, Any]]] = {}
+    modes = [mode for mode in range(len(axes)) if mode != samples]
     for place, (name, model) in enumerate(models.items()):
         shade, dash = component_colour(place // 2), ("solid", "dot")[place % 2]
         for row in range(min(len(rows), MOST_ROWS)):
-            for mode, (own, factor) in enumerate(zip(axes[1:], model.factors[1:], strict=True)):
+            for column, (own, factor) in enumerate((axes[m], model.factors[m]) for m in modes):
                 every = slice(None, None, -(-len(factor) // 400))
                 trace = line(
                     positions(own)[every],
@@ -61,10 +65,10 @@ def overlaid(models: Mapping[str, Model], axes: Sequence[Axis], rows: Sequence[s
                     1.8,
                     dash,
                     legendgroup=name,
-                    showlegend=not (row or mode),
+                    showlegend=not (row or column),
                 )
-                cells.setdefault((row, mode), []).append(trace)
-    return _grid(cells, axes[1:], rows)
+                cells.setdefault((row, column), []).append(trace)
+    return _grid(cells, [axes[mode] for mode in modes], rows)
 
 
 def _marks(own: Axis, column: Any, shade: str, is_first: bool) -> list[dict[str, Any]]:

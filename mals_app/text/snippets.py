@@ -121,17 +121,18 @@ def study(
     )
 
 
-def model(dataset: Dataset, race: mc.Race, starts: int, highest: int) -> str:
+def model(dataset: Dataset, race: mc.Race, starts: int, highest: int, samples: int) -> str:
     """`highest` is the last rank of a finished scan, or 0."""
     settings = {"seed": race.seed} | {k: v for k, v in race.constraints.items() if v}
-    scan = f"print(mc.scan_ranks(X, range(1, {highest + 1}), trials={starts}, **settings).reason)\n"
+    along = f"mode={samples}, " * bool(samples) + "**settings"
+    scan = f"print(mc.scan_ranks(X, range(1, {highest + 1}), trials={starts}, {along}).reason)\n"
     return (
         _opening(dataset)
         + (
             f"settings = dict({_keywords(settings)})\n"
             f"model = mc.decompose(X, {race.rank}, trials={starts}, **settings)\n"
             "print(model.explained, mc.core_consistency(X, model), model.agreed)\n"
-            f"print(mc.split_half(X, {race.rank}, **settings).verdict)\n"
+            f"print(mc.split_half(X, {race.rank}, {along}).verdict)\n"
         )
         + scan * bool(highest)
     )

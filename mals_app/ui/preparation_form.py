@@ -14,7 +14,7 @@ from ..datasets import Dataset
 from ..preparation import Bands, Preparation, suits
 from ..text.escaping import for_label
 from . import controls, fields
-from .tensor_picker import preparation_of, set_preparation
+from .tensor_picker import preparation_of, samples_of, set_preparation
 from .widgets import problem
 
 LONGEST_LIST = 2000  # of labels to choose from
@@ -37,7 +37,7 @@ def draw(source: Dataset) -> None:
     with st.expander("Mark a region of one sample"):
         new = replace(new, regions=(*new.regions, *_region(modes)))
     with st.expander("Scatter lines, and a blank", expanded=bool(spectral_modes(modes))):
-        new = replace(new, bands=_bands(modes, new.bands), blank=_blank(modes[0], new, others))
+        new = replace(new, bands=_bands(modes, new.bands), blank=_blank(modes, new, others))
     with st.expander("Centre or scale"):
         names = {mode: axis.name for mode, axis in enumerate(modes)}
         centring = "Each fibre along this axis gets a mean of zero."
@@ -81,25 +81,29 @@ def _marks(old: Preparation, others: dict[str, str]) -> Preparation:
 
 def _region(modes: Sequence[Axis]) -> list[tuple[tuple[int, int], ...]]:
     """One that has just been marked, or none."""
-    first, *rest = modes
-    labels = {
-        index: first.distinct_text(index) for index in range(min(len(first.labels), LONGEST_LIST))
-    }
-    sample = fields.choice(f"In {for_label(first.name)}", labels, 0)
+    samples = samples_of(modes)
+    sample = fields.choice(f"In {for_label(modes[samples].name)}", _listed(modes[samples]), 0)
     spans = [
         _span("Mark", axis, (0, len(axis.labels) - 1)) if axis.labels[1:].size else (0, 0)
-        for axis in rest
+        for mode, axis in enumerate(modes)
+        if mode != samples
     ]
-    return [((sample, sample), *spans)] if st.button("Mark as missing") else []
+    spans.insert(samples, (sample, sample))
+    return [tuple(spans)] if st.button("Mark as missing") else []
 
 
-def _blank(samples: Axis, old: Preparation, others: dict[str, str]) -> Any:
+def _listed(axis: Axis) -> dict[int, str]:
+    return {
+        index: axis.distinct_text(index) for index in range(min(len(axis.labels), LONGEST_LIST))
+    }
+
+
+def _blank(modes: Sequence[Axis], old: Preparation, others: dict[str, str]) -> Any:
     blanks: dict[Any, str] = {None: "none"} | {
         name: f"the array {name}" for name in others if not old.reduce
     }
-    blanks |= {
-        (0, i): samples.distinct_text(i) for i in range(min(len(samples.labels), LONGEST_LIST))
-    }
+    mode = old.blank[0] if isinstance(old.blank, tuple) else samples_of(modes)
+    blanks |= {(mode, index): text for index, text in _listed(modes[mode]).items()}
     help_ = "One of the samples, which then leaves the tensor, or a file uploaded with the data."
     return fields.choice("Subtract a blank", blanks, old.blank, help_)
 
@@ -116,10 +120,7 @@ def _reduction(
         chosen = {}
         for place, axis in enumerate(axes):
             ways: dict[Any, str] = {"all": "every slice", "mean": "the mean", "sum": "the sum"}
-            ways |= {
-                i: f"only {axis.distinct_text(i)}"
-                for i in range(min(len(axis.labels), LONGEST_LIST))
-            }
+            ways |= {index: f"only {text}" for index, text in _listed(axis).items()}
             label = f"From {for_label(axis.name)} take"
             help_ = "A mean leaves out missing entries; a sum over one is missing."
             chosen[place] = fields.choice(label, ways, dict(old).get(place, "all"), help_)
@@ -136,8 +137,7 @@ def _cuts(modes: Sequence[Axis], start: Preparation) -> dict[str, Any]:
             crop.append((mode, *span))
         dropped = tuple(index for m, index in start.drop if m == mode)
         if last < LONGEST_LIST:
-            labels = {index: axis.distinct_text(index) for index in range(last + 1)}
-            dropped = fields.choices(f"Drop from {for_label(axis.name)}", labels, dropped)
+            dropped = fields.choices(f"Drop from {for_label(axis.name)}", _listed(axis), dropped)
         drop += [(mode, index) for index in dropped]
     return {"crop": tuple(crop), "drop": tuple(drop)}
 

@@ -47,14 +47,14 @@ def draw(dataset: Dataset, model: mc.Model) -> None:
     }
     rows = [f"{a + 1}, saved {b + 1}<br>{congruence:.3f}" for a, b, congruence in pairs]
     chart.show(
-        loadings.overlaid(both, dataset.axes, rows),
+        loadings.overlaid(both, dataset.axes, rows, saved.samples),
         "This model and the saved one",
         loadings.height(len(rows)),
     )
     st.caption("Each row is a pair of components, with the lowest congruence of their loadings.")
 
     scores, explained = reuse.scored(saved, dataset)
-    samples = dataset.axes[0]
+    samples = dataset.axes[saved.samples]
     st.markdown(
         f"With its loadings held fixed, a median {np.nanmedian(explained):.3%} of each sample "
         f"is explained, and at least {np.nanmin(explained):.3%}."

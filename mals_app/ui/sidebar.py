@@ -19,7 +19,7 @@ from ..text.escaping import for_label, for_markdown
 from . import controls, fields, uploads
 from .address import address
 from .session import Setup
-from .tensor_picker import pick_source, prepare, shelve_what_was_for_another
+from .tensor_picker import pick_source, prepare, samples_of, shelve_what_was_for_another
 from .uploads import NoUpload
 from .widgets import options_form, plain
 
@@ -53,8 +53,10 @@ def _constraint(name: str, axes: Sequence[Axis]) -> bool | tuple[bool, ...]:
     before = [m for m in everyone if given.lower() == "true" or str(m + 1) in given.split(",")]
     modes, label = [], f"{kind.label.capitalize()} factors"
     if fields.toggle(label, bool(before), kind.help):
-        # A shape, such as one peak, rarely suits the samples in the first mode.
-        shown = before or (everyone if kind.is_box else everyone[1:])
+        # A shape, such as one peak, rarely suits the samples.
+        shown = before or (
+            everyone if kind.is_box else [m for m in everyone if m != samples_of(axes)]
+        )
         names = tuple(for_label(axis.name) for axis in axes)
         style: dict[str, Any] = {"selection_mode": "multi", "label_visibility": "collapsed"}
         pills = partial(st.pills, f"Modes that are {kind.label}", everyone, default=shown, **style)

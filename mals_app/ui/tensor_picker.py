@@ -1,6 +1,7 @@
 """The sidebar's first half: which tensor, and how it is prepared."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NoReturn
@@ -11,6 +12,7 @@ import mals_core as mc
 from mals_core.limits import MAX_RANK
 from mals_core.tensors import NOISE_HELP, Recipe
 
+from ..axes import Axis, sample_mode
 from ..datasets import EXAMPLES, Dataset, example_dataset
 from ..preparation import Preparation
 from ..preparation_link import from_link, to_link
@@ -98,6 +100,11 @@ def _drawn(default: mc.RandomTensor | mc.Fluorescence) -> dict[str, Any]:
         }
 
 
+def samples_of(axes: Sequence[Axis]) -> int:
+    """Their mode, which the Model page lets the user set."""
+    return (controls.number_at("samples", 1, len(axes)) or sample_mode(axes) + 1) - 1
+
+
 def preparation_of(source: Dataset) -> Preparation:
     return from_link(address().get("prep") or "", source.axes)
 
@@ -135,7 +142,7 @@ def shelve_what_was_for_another(source: Dataset | None) -> None:
     # What a link sets is meant for the first file that follows it.
     is_awaited = held.tensor == UPLOAD and held.get("tensor") == UPLOAD
     if held.tensor not in (None, identity) and not is_awaited:
-        own = {key: held.get(key) for key in ("prep", "threshold")}
+        own = {key: held.get(key) for key in ("prep", "threshold", "samples")}
         held.shelved[held.tensor or ""] = own
         held.put(**held.shelved.get(identity, dict.fromkeys(own)))
         trials = controls.number_at("trials", 1, 10**9) or 0

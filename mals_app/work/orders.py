@@ -135,13 +135,15 @@ class Fitted(NamedTuple):
     halves: mc.SplitHalf | None = None
 
 
-def best_model(dataset: Dataset, settings: mc.Race, starts: int) -> Order[Fitted]:
-    arguments = settings.rank, starts, settings.seed, Constraints(**settings.constraints)
+def best_model(dataset: Dataset, settings: mc.Race, starts: int, samples: int = 0) -> Order[Fitted]:
+    arguments = settings.rank, starts, samples, settings.seed, Constraints(**settings.constraints)
     work, kept = partial(_best_model, settings.data, *arguments), replace(settings, trials=starts)
     return order_of(dataset, settings.rank, work, kept.run_bytes, starts, 3)
 
 
-def _best_model(data: Any, rank: int, starts: int, seed: int, rules: Constraints) -> Work[Fitted]:
+def _best_model(
+    data: Any, rank: int, starts: int, samples: int, seed: int, rules: Constraints
+) -> Work[Fitted]:
     tensor = data.tensor()
     problem = Problem(tensor)
     model = yield from decomposing(problem, rank, starts, seed, rules)
@@ -152,12 +154,14 @@ def _best_model(data: Any, rank: int, starts: int, seed: int, rules: Constraints
     if held_out := HeldOut.of(tensor, problem, seed):
         error = held_out.relative((yield from held_out.squared_errors(model, rules)))
     del problem, held_out
-    halves = yield from splitting(tensor, model, 0, seed, rules)
+    halves = yield from splitting(tensor, model, samples, seed, rules)
     return fitted._replace(held_out_error=error, halves=halves)
 
 
-def rank_scan(dataset: Dataset, settings: mc.Race, highest: int, starts: int) -> Order[mc.RankScan]:
-    arguments = highest, starts, settings.seed, Constraints(**settings.constraints)
+def rank_scan(
+    dataset: Dataset, settings: mc.Race, highest: int, starts: int, samples: int = 0
+) -> Order[mc.RankScan]:
+    arguments = highest, starts, samples, settings.seed, Constraints(**settings.constraints)
     work, kept = (
         partial(_rank_scan, settings.data, *arguments),
         mc.Race(settings.data, highest, trials=starts + highest),
@@ -167,9 +171,9 @@ def rank_scan(dataset: Dataset, settings: mc.Race, highest: int, starts: int) ->
 
 
 def _rank_scan(
-    data: Any, highest: int, starts: int, seed: int, rules: Constraints
+    data: Any, highest: int, starts: int, samples: int, seed: int, rules: Constraints
 ) -> Work[mc.RankScan]:
-    steps = scanning(data.tensor(), range(1, highest + 1), starts, seed, rules)
+    steps = scanning(data.tensor(), range(1, highest + 1), starts, seed, rules, samples)
     return looked_at(steps, lambda scan: Partial(scan, (len(scan.fits) / highest) ** 2))
 
 

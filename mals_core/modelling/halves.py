@@ -20,6 +20,7 @@ from .matching import aligned
 VALID = 0.95
 FEWEST_SAMPLES = 8
 STARTS = 8
+DEAD = 1e-12  # of the heaviest component: the loadings of such a one say nothing
 _HALVES = (
     (0, 1),
     (2, 3),
@@ -81,7 +82,8 @@ def splitting(
         for first, second in zip(models[::2], models[1::2], strict=True)
         for ours, theirs in others(list(zip(first.factors, second.factors, strict=True)), mode)
     ]
-    congruence = np.min(cosines, axis=0)
+    is_alive = np.all([each.weights > DEAD * each.weights.max() for each in models], axis=0)
+    congruence = np.min(cosines, axis=0) * is_alive
     return SplitHalf(mode, models, congruence, _verdict(congruence))
 
 

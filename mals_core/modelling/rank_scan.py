@@ -59,27 +59,28 @@ def scan_ranks(
     ranks: Sequence[int] = range(1, 7),
     *,
     trials: int = 10,
+    mode: int = 0,
     seed: int = 0,
     **constraints: Any,
 ) -> RankScan:
     """Fit each rank, and suggest one or say why it is unclear.
 
     A rank is sound if several starts agree and its core consistency is at least 50, or else its
-    held-out error fell by 15% and the halves of the first mode agree. The suggestion is the sound
-    rank with the lowest held-out error, unless a smaller one is as good to within chance.
+    held-out error fell by 15% and the halves of the samples, along `mode`, agree. The suggestion
+    is the sound rank with the lowest held-out error, unless a smaller one is as good within chance.
     """
-    return drain(scanning(tensor, ranks, trials, seed, Constraints(**constraints)))
+    return drain(scanning(tensor, ranks, trials, seed, Constraints(**constraints), mode))
 
 
 def scanning(
-    tensor: ArrayLike, ranks: Sequence[int], trials: int, seed: int, rules: Constraints
+    tensor: ArrayLike, ranks: Sequence[int], trials: int, seed: int, rules: Constraints, mode: int
 ) -> Generator[RankScan | None, None, RankScan]:
     """Yields the scan so far after each rank."""
     if np.ndim(ranks) != 1 or not len(ranks):
         raise InputError(f"ranks must be a list, such as range(1, 7), not {ranks!r}.")
     seed = whole_number("seed", seed, 0)
     values, _ = as_tensor(tensor)
-    whole = Problem(values)
+    whole, mode = Problem(values), whole_number("mode", mode, 0, values.ndim - 1)
     held_out = HeldOut.of(values, whole, seed)
     fits: dict[int, RankFit] = {}
     squares: dict[int, Array] = {}
@@ -98,7 +99,7 @@ def scanning(
         before = min((each.held_out_error for r, each in fits.items() if r < rank), default=0)
         if fit.is_repeatable and not fit.is_consistent and fit.held_out_error < CLEAR_FALL * before:
             fits[rank] = fit._replace(
-                halves=(yield from splitting(values, fit.model, 0, seed, rules))
+                halves=(yield from splitting(values, fit.model, mode, seed, rules))
             )
         if fits[rank].is_sound and fit.held_out_error < before:
             break
@@ -112,10 +113,12 @@ def _judged(fits: dict[int, RankFit], squares: dict[int, Array]) -> RankScan:
         is_real = fits[rank].held_out_error < fits[other].held_out_error - ROUNDING
         return is_real and bool(gains.mean() > gains.std() / math.sqrt(len(gains)))
 
+    is_alone = all(len(fit.model.matches) == 1 for fit in fits.values())
+    agree = "the one start finds" if is_alone else "several starts agree on"
     if min(fit.held_out_error for fit in fits.values()) > NO_BETTER_THAN_ZERO:
         return RankScan(fits, None, "No model predicts held-out entries better than zero does.")
     if not (sound := [rank for rank, fit in fits.items() if fit.is_sound]):
-        return RankScan(fits, None, "At no rank do several starts agree on a consistent model.")
+        return RankScan(fits, None, f"There is no rank at which {agree} a consistent model.")
     best = min(sound, key=lambda rank: fits[rank].held_out_error)
     rank = min(other for other in sound if not beats(best, other))
     higher = [
@@ -123,7 +126,7 @@ def _judged(fits: dict[int, RankFit], squares: dict[int, Array]) -> RankScan:
         if r > rank and (r == best or (fit.is_repeatable and beats(r, rank)))
     ]  # fmt: skip
     reason = (
-        f"Of the ranks at which several starts agree on a consistent or validated model "
+        f"Of the ranks at which {agree} a consistent or validated model "
         f"({', '.join(map(str, sound))}), none predicts held-out entries clearly better than "
         f"{rank}, with its error of {fits[rank].held_out_error:.2%}."
     )

@@ -132,3 +132,25 @@ def test_scores_of_scaled_samples_follow_the_amounts():
 def test_a_completed_tensor_keeps_its_labels():
     (array,) = read({"a.nc": tensor_file(ARRAY.values, DATASET.axes, "completed", {})}).values()
     assert array.equals(ARRAY)
+
+
+@pytest.mark.parametrize(("name", "write"), MODEL_FORMATS.values())
+def test_scores_follow_the_samples_mode_and_a_mean_that_is_missing_stays_so(name, write):
+    holed = ARRAY.copy()
+    holed[1, 1] = np.nan
+    dataset = Dataset.of_array("a", holed, "").prepared(Preparation(centre=(2,)))
+    model, record = mc.decompose(dataset.values, 1), reports.record(dataset, sample_mode=2)
+    saved = open_model(name, write(Saved(model, dataset.axes, record, dataset.units)))
+    new = Dataset.of_array("b", ARRAY[..., :2], "")
+    reuse.check_axes(saved, new)
+    expected = (model.factors[2] * model.weights)[:2]
+    np.testing.assert_allclose(reuse.scored(saved, new)[0], expected, rtol=1e-3)
+
+
+def test_samples_are_not_scored_without_the_blank_that_the_models_had():
+    source = Dataset.of_array("a", ARRAY, "")
+    dataset = source.prepared(Preparation(blank=(0, 0)))
+    saved = Saved(mc.decompose(dataset.values, 1), dataset.axes, reports.record(dataset))
+    assert reuse.scored(saved, dataset)[0].shape == (3, 1)
+    with pytest.raises(mc.InputError, match="had a blank subtracted, and these have not"):
+        reuse.scored(saved, source)

@@ -154,3 +154,10 @@ def test_the_python_lines_take_a_mask_and_a_blank_from_the_upload(tmp_path, monk
     np.testing.assert_array_equal(
         names["X"], np.where(tensor > -0.1, tensor - tensor[0] / 2, np.nan)
     )
+
+
+def test_a_marked_region_of_the_blank_is_not_subtracted():
+    wanted = Preparation(blank=(0, 0), regions=(((0, 0), (1, 1), (1, 1)),))
+    result = wanted.apply(ARRAY.isel(day=0, drop=True))
+    assert result[:, 1, 1].isnull().all()
+    assert result.isnull().sum() == len(result)

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 import mals_core as mc
 from mals_app.files.reading import read
-from tests.files.writers import WRITERS
+from tests.files.writers import WRITERS, long_frame
 
 FIRST_CHARTS = {
     "": "Convergence",
@@ -163,3 +163,15 @@ def test_a_chart_downloads_on_white_with_its_legend(new_tab, form):
         )
     else:
         assert struct.unpack(">I", image[16:20])[0] >= 2880
+
+
+def test_the_samples_are_found_in_any_mode_and_can_be_chosen(new_tab):
+    recipe = mc.Fluorescence((5, 30, 20), 2)
+    frame = long_frame(recipe.tensor()).assign(ex=lambda f: 250 + 5 * f.ex)
+    tab = new_tab("model?tensor=Upload&rank=2&scan=2&tab=Halves")
+    tab.see("Upload a tensor of your own")
+    tab.upload({"a.csv": frame[["em", "ex", "sample", "signal"]].to_csv(index=False).encode()})
+    tab.see("There are 5 samples")
+    tab.select("Samples", "ex")
+    tab.see("three splits along ex")
+    assert "mc.split_half(X, 2, mode=1," in tab.python_lines()

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.optimize import nnls
 
 import mals_core as mc
 from mals_core.fitting import Problem
@@ -93,3 +94,25 @@ def test_new_samples_get_their_least_squares_scores():
     tensor, model = spectra(3, 0), mc.Fluorescence((30, 40, 20), 3).truth()
     expected = naive.sweep(tensor[:4], [model.factors[0][:4], *model.factors[1:]])[0]
     np.testing.assert_allclose(mc.score(tensor[:4], model).factors[0], expected, rtol=1e-8)
+
+
+@pytest.mark.parametrize("missing", [0, 0.2])
+@pytest.mark.parametrize("noise", [0, 0.3])
+def test_nonnegative_scores_are_exact_under_nearly_parallel_loadings(missing, noise):
+    rng, x = np.random.default_rng(0), np.linspace(0, 1, 40)
+    bands = np.exp(-(((x[:, None] - 0.5 - 0.02 * np.arange(4)) / 0.15) ** 2))
+    model = mc.Model(np.ones(4), (bands, rng.random((9, 4)), bands))
+    tensor = model.to_tensor() + noise * rng.standard_normal(model.shape)
+    tensor[rng.random(tensor.shape) < missing] = np.nan
+    design = np.einsum("ir,kr->ikr", bands, bands)
+    expected = [nnls(design[x == x], x[x == x])[0] for x in tensor.swapaxes(0, 1)]
+    scores = mc.score(tensor, model, mode=1, nonnegative=True).factors[1]
+    np.testing.assert_allclose(scores, expected, atol=1e-6)
+
+
+def test_components_of_weight_zero_are_not_validated():
+    assert not mc.split_half(-1 - spectra(2, 0) ** 2, 2, nonnegative=True).validated
+
+
+def test_a_scan_from_one_start_claims_no_agreement():
+    assert "the one start finds" in mc.scan_ranks(spectra(2, 0), [1, 2], trials=1).reason

@@ -22,6 +22,11 @@ class Saved(NamedTuple):
     record: dict[str, Any]
     units: Units = Units()
 
+    @property
+    def samples(self) -> int:
+        """Their mode, which format 1 took to be the first."""
+        return int(self.record.get("sample_mode", 0))
+
 
 def _arrays(saved: Saved) -> dict[str, Any]:
     model, axes, record, units = saved
@@ -87,7 +92,8 @@ def as_workbook(saved: Saved) -> bytes:
     for letter, (name, labels, _), factor in zip(LETTERS, axes, model.factors, strict=False):
         rows = ([label, *row] for label, row in zip(labels.tolist(), factor.tolist(), strict=True))
         sheets[letter] = [[name, *components], *rows]
-    sheets |= {name: np.nan_to_num(a).reshape(-1, 1).tolist() for name, a in units.arrays.items()}
+    for name, array in units.arrays.items():  # a sheet has no number for it
+        sheets[name] = [["NaN" if np.isnan(value) else value] for value in array.ravel().tolist()]
     sheets["record"] = [
         [key, *(v if isinstance(v, list | tuple) else [v])] for key, v in record.items()
     ]
