@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from itertools import groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -149,7 +150,10 @@ class Preparation:
             name = blank if isinstance(blank, str) else modes[blank[0]].text(blank[1])
             yield f"blank {name} subtracted", replace(self, blank=None)
         yield from each("crop", lambda c: f"{modes[c[0]].name} {_span_text(modes[c[0]], *c[1:])}")
-        yield from each("drop", lambda d: f"without {modes[d[0]].name} {modes[d[0]].text(d[1])}")
+        for (mode, _), run in groupby(enumerate(self.drop), lambda d: (d[1][0], d[1][1] - d[0])):
+            gone = [item for _, item in run]  # neighbours are one step
+            text = f"without {modes[mode].name} {_span_text(modes[mode], gone[0][1], gone[-1][1])}"
+            yield text, replace(self, drop=tuple(item for item in self.drop if item not in gone))
         yield from self._band_steps()
         yield from each("scale", lambda mode: f"scaled within {modes[mode].name}")
         yield from each("centre", lambda mode: f"centred across {modes[mode].name}")

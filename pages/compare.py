@@ -73,7 +73,8 @@ def the_race() -> None:
         )
         st.caption(
             "Thick lines are medians, bands hold the middle 80% of trials, and faint lines are the "
-            "first trials: click one to replay it."
+            "first trials: click one to replay it. Seconds per success count each trial only until "
+            "it succeeds."
         )
 
 

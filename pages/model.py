@@ -22,6 +22,7 @@ from mals_app.ui.address import address
 from mals_app.ui.tensor_picker import preparation_of, set_preparation
 from mals_app.work import orders
 from mals_core.limits import MAX_RANK
+from mals_core.modelling import congruence_text
 
 setup = frame.setup()
 dataset, race = setup.dataset, setup.race
@@ -34,7 +35,9 @@ def the_verdict(fitted: orders.Fitted) -> None:
     verdict, advice = words.model_verdict(fitted, bool(race.nonnegative), suggested)
     with heading, st.container(gap="xsmall"):
         widgets.headline(verdict)
-        widgets.plain(f"{title}. {advice}" + f" Suggested rank: {suggested}." * bool(suggested))
+        widgets.plain(
+            f"{title}. {advice}".rstrip() + f" Suggested rank: {suggested}." * bool(suggested)
+        )
     with st.container(horizontal=True):
         for name, value, meaning in words.model_figures(fitted, dataset.truth):
             st.metric(name, value, help=meaning, width="content")
@@ -73,17 +76,16 @@ def the_fit(fitted: orders.Fitted) -> None:
         chart.show(tensor.heatmaps(matrices, shown), "Data, model and residual", 320)
 
     live.part("slice", one_slice)
-    chart.show(figures.influence(fitted.influence, axes), "Residual and leverage", 300)
-    widgets.plain(words.outlier_note(fitted, axes))
+    outliers = words.outliers(fitted, axes, samples)
+    chart.show(figures.influence(fitted.influence, axes, outliers), "Residual and leverage", 300)
+    widgets.plain(words.outlier_note(fitted, axes, samples))
     before = preparation_of(setup.source)
-    for mode, (axis, found) in enumerate(
-        zip(before.modes(setup.source.axes), fitted.influence, strict=True)
-    ):
-        if found.outliers.size and not words.is_exact(fitted.model):
-            places = np.flatnonzero(before.kept(mode, len(axis.labels)))[found.outliers].tolist()
-            if st.button(f"Drop {len(places)} from {for_label(axis.name)}", f"drop {mode}"):
-                drop = tuple(sorted([*before.drop, *((mode, place) for place in places)]))
-                set_preparation(setup.source, replace(before, drop=drop))
+    for mode, found in outliers.items():
+        axis = before.modes(setup.source.axes)[mode]
+        places = np.flatnonzero(before.kept(mode, len(axis.labels)))[found].tolist()
+        if st.button(f"Drop {len(places)} from {for_label(axis.name)}", f"drop {mode}"):
+            drop = tuple(sorted([*before.drop, *((mode, place) for place in places)]))
+            set_preparation(setup.source, replace(before, drop=drop))
 
 
 def the_rank(_: orders.Fitted) -> None:
@@ -101,6 +103,10 @@ def the_rank(_: orders.Fitted) -> None:
                         st.rerun()
         if found:
             widgets.table(words.rank_rows(found))
+            st.caption(
+                "The scan stops its fits sooner than the model above does, so fewer starts may "
+                "agree, and it tries the halves only where the choice hangs on them."
+            )
         chart.show(
             figures.rank_scan(found, highest) if found else style.waiting(scan.running),
             "Rank scan",
@@ -122,7 +128,10 @@ def the_halves(fitted: orders.Fitted) -> None:
     widgets.plain(halves.verdict)
     if halves.models:
         models = {f"split {n // 2 + 1}{'ab'[n % 2]}": each for n, each in enumerate(halves.models)}
-        rows = [f"Component {n}<br>{value:.3f}" for n, value in enumerate(halves.congruence, 1)]
+        rows = [
+            f"Component {n}<br>{congruence_text(value)}"
+            for n, value in enumerate(halves.congruence, 1)
+        ]
         chart.show(
             loadings.overlaid(models, axes, rows, samples), "Halves", loadings.height(race.rank)
         )
@@ -144,6 +153,7 @@ def downloads(fitted: orders.Fitted) -> None:
         return tensor_file(values, axes, name, record)
 
     with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("**Save**", width="content")
         for label, (name, write) in MODEL_FORMATS.items():
             widgets.download(label, partial(write, Saved(model, axes, record, units)), name)
         for label, name in ("Completed tensor", "completed"), ("Residuals", "residuals"):

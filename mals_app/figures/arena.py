@@ -79,7 +79,7 @@ def curves(found: Arena, heat: Heat) -> Figure:
         hash(heat.race),
         xaxis=axis("Iteration"),
         yaxis=log_axis("Median cost", max(lowest, FLOOR * norm2) / 3, 3 * highest),
-        shapes=[rule(heat.threshold, "success")],
+        shapes=[rule(heat.threshold, "success", below=True)],
         showlegend=True,
     )
 
@@ -97,7 +97,7 @@ def profile(found: Arena, effort: str) -> Figure:
     return figure(
         traces,
         effort,
-        xaxis=log_axis(title, exponentformat="SI"),
+        xaxis=log_axis(title, exponentformat="SI", dtick=1 if grid[-1] > 30 * grid[0] else None),
         yaxis=axis("Trials solved", tickformat=".0%", range=[0, 1.03]),
         showlegend=True,
     )

@@ -28,6 +28,7 @@ from .style import (
 )
 
 MOST_ROWS, MOST_BARS = 12, 40
+GAP = 5  # usual steps of a scale, across which no line is drawn
 
 
 def height(rank: int) -> int:
@@ -75,7 +76,10 @@ def _marks(own: Axis, column: Any, shade: str, is_first: bool) -> list[dict[str,
     """A line along a scale; bars or dots for names, in their groups' colours."""
     shown, x = np.arange(0, len(column), -(-len(column) // MOST_POINTS)), positions(own)
     if own.is_ordered:
-        return [line(x[shown], column[shown], "", shade, showlegend=False)]
+        steps = np.abs(np.diff(x[shown].astype(float)))
+        gaps = np.flatnonzero(steps > GAP * np.median(steps)) + 1
+        broken = (np.insert(each[shown].astype(float), gaps, np.nan) for each in (x, column))
+        return [line(next(broken), next(broken), "", shade, showlegend=False)]
     groups = own.grouping
     traces = []
     for place, name in enumerate([""] if groups is None else dict.fromkeys(groups.tolist())):

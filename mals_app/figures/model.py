@@ -1,11 +1,11 @@
 """A fitted model: its outliers, and the scan over ranks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from mals_core import RankScan
+from mals_core import Indices, RankScan
 from mals_core.modelling import CONSISTENT, SliceInfluence
 
 from ..axes import Axis
@@ -37,7 +37,9 @@ def panel(
     return {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}, layout
 
 
-def influence(modes: Sequence[SliceInfluence], axes: Sequence[Axis]) -> Figure:
+def influence(
+    modes: Sequence[SliceInfluence], axes: Sequence[Axis], outliers: Mapping[int, Indices]
+) -> Figure:
     """Each slice's share of the residual against its leverage, with the extreme ones named."""
     traces, layout = [], dict[str, Any]()
     for mode, (found, own, domain) in enumerate(
@@ -51,7 +53,8 @@ def influence(modes: Sequence[SliceInfluence], axes: Sequence[Axis]) -> Figure:
         share = found.residual / (found.residual.sum() or 1)
         shown = np.argsort(-share - found.leverage / found.leverage.sum())[:MOST_POINTS]
         names = [for_html(own.text(index)) for index in shown]
-        extreme = found.outliers[:6].tolist() or [share.argmax(), found.leverage.argmax()]
+        named = outliers.get(mode, shown[:1])
+        extreme = named[np.argsort(-share[named])[:3]].tolist()
         trace = markers(
             found.leverage[shown], share[shown], "", component_colour(0), size=6, **inside
         )

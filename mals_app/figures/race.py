@@ -88,9 +88,11 @@ def convergence(
     top = 3 * norm2 * max(1, *(curves.quantiles[2].max() for curves in everyone))
     top = max(top, norm2 * (norm2 / bottom) ** 0.09)  # room for the label of the zero model
     x_axis, phases = _frame(everyone, horizontal, span)
-    rules = [rule(norm2, "zero model"), rule(threshold, f"threshold {cost_text(threshold)}")]
-    if threshold > bottom * (top / bottom) ** 0.1:
-        rules[1]["label"]["yanchor"] = "top"
+    has_room = threshold > bottom * (top / bottom) ** 0.1
+    rules = [
+        rule(norm2, "zero model"),
+        rule(threshold, f"threshold {cost_text(threshold)}", below=has_room),
+    ]
     return figure(
         under + medians,
         ("cost", horizontal, f"{np.log10(norm2):.0f}"),

@@ -13,6 +13,8 @@ from .style import GREY, INK, Figure, axis, colour, component_colour, figure, li
 
 _MINIMUM, _MAXIMUM = component_colour(0), component_colour(1)
 
+ON_MAP = "#22242c"  # the map is pale in either theme
+
 
 def step_range(found: Line) -> tuple[float, float]:
     """Wide enough for the start, the step and every real root."""
@@ -113,8 +115,7 @@ def plane(seen: ReplayedRound, close_up: bool, chosen: float | None = None) -> F
         "y": s,
         "z": np.interp(costs, levels, np.arange(13.0)),
         "contours": {"start": 1, "end": 11, "size": 1},
-        "colorscale": [[0, "#2a9d8f"], [1, "#d5d8dc"]],
-        "opacity": 0.45,
+        "colorscale": [[0, "#7cc4bb"], [1, "#d5d8dc"]],  # the colour bar would ignore an opacity
         "line": {"color": "#555b66", "width": 1},
         "colorbar": {
             "title": {"text": "Cost"},
@@ -148,6 +149,7 @@ def plane(seen: ReplayedRound, close_up: bool, chosen: float | None = None) -> F
             "mode": "markers+text",
             "text": texts,
             "textposition": where,
+            "textfont": {"color": ON_MAP},
             "hovertext": hover,
             "hoverinfo": "text+name",
         }
@@ -155,7 +157,7 @@ def plane(seen: ReplayedRound, close_up: bool, chosen: float | None = None) -> F
     mals = colour("MALS")
     traces = [
         contours,
-        line([t[0], t[-1]], [0, 0], "", INK, 1, "dot", hoverinfo="skip", showlegend=False),
+        line([t[0], t[-1]], [0, 0], "", ON_MAP, 1, "dot", hoverinfo="skip", showlegend=False),
         line([0, seen.end.place[0]], [0, 0], "", mals, 4, hoverinfo="skip", showlegend=False),
         visits(
             list(seen.probes),
@@ -167,9 +169,9 @@ def plane(seen: ReplayedRound, close_up: bool, chosen: float | None = None) -> F
         ),
         visits(others, "candidates", [""] * 3, component_colour(1), "square"),
         visits([seen.y], "Y", ["Y"], component_colour(1), "square"),
-        visits([seen.point], "P", ["P"], INK, "circle", "bottom center"),
+        visits([seen.point], "P", ["P"], ON_MAP, "circle", "bottom center"),
         visits([seen.end], "after the step", ["t*"], mals, "star", "bottom center"),
-        markers(seen.plane.zero[:1], seen.plane.zero[1:], "zero model", INK, "x-thin", 9),
+        markers(seen.plane.zero[:1], seen.plane.zero[1:], "zero model", "#666b76", "x-thin", 9),
     ]
     if chosen is not None:
         traces.append(markers([chosen], [0], "your t", colour("ALS"), "diamond", showlegend=False))

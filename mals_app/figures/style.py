@@ -125,11 +125,13 @@ def markers(
     return {"x": x, "y": y, "name": name, "mode": "markers", "marker": marker} | settings
 
 
-def rule(value: float, text: str = "", upright: bool = False, on: str = "") -> dict[str, Any]:
+def rule(
+    value: float, text: str = "", upright: bool = False, on: str = "", below: bool = False
+) -> dict[str, Any]:
     """A labelled reference line across a plot. `on` is the number of a subplot's axes."""
     along, across = ("y", "x") if upright else ("x", "y")
     label = {"text": text, "textposition": "end", "textangle": 0, "padding": 3}
-    anchors = ("left", "top") if upright else ("right", "bottom")
+    anchors = ("left", "top") if upright else ("right", "top" if below else "bottom")
     return {
         "type": "line",
         f"{along}ref": f"{along}{on} domain",

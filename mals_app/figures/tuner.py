@@ -3,7 +3,7 @@
 import math
 
 from mals_core import Tuned
-from mals_core.racing import SIGNIFICANCE
+from mals_core.racing import SIGNIFICANCE, option_text
 
 from ..text.escaping import for_html
 from .style import GREY, Figure, axis, colour, faded, figure, line, log_axis
@@ -49,7 +49,7 @@ def attempts(found: Tuned) -> Figure:
 
 def importance(found: Tuned) -> Figure:
     ranked = sorted(found.importance.items(), key=lambda item: item[1])
-    names = [for_html(name.rpartition(".")[2]) for name, _ in ranked]
+    names = [for_html(option_text(name)) for name, _ in ranked]
     bars = [
         {"type": "bar", "orientation": "h", "name": name, "marker": {"color": shade}, "y": names}
         | {"x": [share if (p < SIGNIFICANCE) == is_clear else None for _, (share, p) in ranked]}
@@ -60,7 +60,7 @@ def importance(found: Tuned) -> Figure:
     ]
     return figure(
         bars,
-        xaxis=axis("Share of the first ranking explained", tickformat=".0%", range=[0, 1]),
+        xaxis=axis("Ranking explained, each by itself", tickformat=".0%", range=[0, 1]),
         yaxis=axis(showgrid=False),
         barmode="overlay",
         showlegend=True,

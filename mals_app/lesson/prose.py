@@ -44,7 +44,7 @@ No solve can raise the cost. The first few gain a lot, and then each gains less.
 
 STALL = """
 In the paper's 2×3×3 tensor the first two columns of $A$ meet at a small angle θ, here
-{degrees:g}°, and those of $B$ at a similar one. (Pick the paper's tensor in the sidebar to move
+{degrees:g}°, and those of $B$ at a similar one. (With that tensor picked, the sidebar moves
 θ.) Two such components can trade much of their content with almost no change in the cost, but only
 if two factors move *together*. ALS moves one at a time, so it zigzags down a narrow valley. The
 smaller θ, the longer that takes.

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 
 import mals_core as mc
+from mals_core import Indices
 from mals_core.modelling import (
     CONSISTENT,
     DEGENERATE,
     NO_BETTER_THAN_ZERO,
     VALID,
     RankFit,
+    congruence_text,
     consistency_can_judge,
 )
 
@@ -72,7 +74,7 @@ def model_verdict(
     if halves.validated:
         return (
             f"A validated model: {facts}, and so do the halves of the samples.",
-            "See under Rank whether more components hold up too.",
+            "See under Rank whether another rank holds up too." * (suggested != model.rank),
         )
     if halves.models:
         return (
@@ -118,7 +120,7 @@ def model_figures(fitted: Fitted, truth: mc.Model | None) -> list[tuple[str, str
         ),
         (
             "Split-half",
-            _finite(halves.congruence.min(), ".3f") if halves else "…",
+            congruence_text(halves.congruence.min()) if halves else "…",
             f"The lowest congruence. From {VALID} on it validates.",
         ),
     ]
@@ -145,17 +147,11 @@ def rank_rows(scan: mc.RankScan) -> list[dict[str, str]]:
                 if rank == scan.suggested
                 else "plausible" + ", but halves differ" * differ
             )
+        if rank < (scan.suggested or 0):
+            return "too few"
         if not fit.is_repeatable:
             return "starts disagree"
-        return (
-            "components interact"
-            if not fit.is_sound
-            else ""
-            if scan.suggested is None
-            else "too few"
-            if rank < scan.suggested
-            else "no gain"
-        )
+        return "no gain" * bool(scan.suggested) if fit.is_sound else "components interact"
 
     return [
         {
@@ -165,28 +161,41 @@ def rank_rows(scan: mc.RankScan) -> list[dict[str, str]]:
             "Held-out error": _finite(fit.held_out_error, ".2%"),
             "Core consistency": _consistency_text(fit.core_consistency),
             "Starts that agree": f"{fit.model.agreed} of {len(fit.model.matches)}",
-            "Split-half": _finite(fit.halves.congruence.min(), ".3f") if fit.halves else "–",
+            "Split-half": congruence_text(fit.halves.congruence.min())
+            if fit.halves
+            else "not tried",
         }
         for rank, fit in scan.fits.items()
     ]
 
 
-def outlier_note(fitted: Fitted, axes: Sequence[Axis]) -> str:
+def outliers(fitted: Fitted, axes: Sequence[Axis], samples: int) -> dict[int, Indices]:
+    """By mode. Along a scale, a slice with both a large residual and leverage is just a peak."""
+    return {
+        mode: found.outliers
+        for mode, (axis, found) in enumerate(zip(axes, fitted.influence, strict=True))
+        if found.outliers.size and (mode == samples or not axis.is_ordered)
+        and not is_exact(fitted.model)
+    }  # fmt: skip
+
+
+def outlier_note(fitted: Fitted, axes: Sequence[Axis], samples: int) -> str:
     if is_exact(fitted.model):
         return "The fit is exact, so there are no outliers: the residuals are only rounding errors."
     named = [
-        f"{axis.name} {', '.join(map(axis.text, found.outliers[:12]))}"
-        + " and more" * (len(found.outliers) > 12)
-        for axis, found in zip(axes, fitted.influence, strict=True)
-        if found.outliers.size
+        f"in {axes[mode].name}, {', '.join(map(axes[mode].text, places[:12]))}"
+        + " and more" * (len(places) > 12)
+        for mode, places in outliers(fitted, axes, samples).items()
     ]
+    judged = [a.name for mode, a in enumerate(axes) if mode == samples or not a.is_ordered]
     short = " On an axis no longer than the rank, every leverage is 1 and says nothing."
     note = (
         f"These stand out in both residual and leverage: {'; '.join(named)}."
         if named
-        else "No slice stands out in both residual and leverage."
+        else f"No slice of {' or '.join(judged)} stands out in both residual and leverage."
     )
-    return note + short * (min(fitted.model.shape) <= fitted.model.rank)
+    peaks = " Scales are not judged, since their peaks stand out too." * (len(judged) < len(axes))
+    return note + peaks + short * (min(fitted.model.shape) <= fitted.model.rank)
 
 
 def is_exact(model: mc.Decomposition) -> bool:

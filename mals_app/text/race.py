@@ -71,7 +71,7 @@ def race_table(runs: tuple[mc.Runs, mc.Runs], result: mc.Comparison) -> list[dic
             "Method": score.label,
             "Success (95% interval)": rate_text(score.rate),
             "Median iterations to success": finite(score.median_iterations, ",g"),
-            "Seconds": f"{score.seconds:.3g}",
+            "Seconds in all": f"{score.seconds:.3g}",
             "Seconds per success": finite(score.rate and score.seconds_per_success.value, ".2g"),
             "Lowest cost": cost_text(score.costs.min()),
             "Why trials stopped": ", ".join(

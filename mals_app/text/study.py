@@ -35,6 +35,8 @@ def study_title(race: mc.Race, metric: str) -> str:
     measure, (baseline, challenger) = METRICS[metric], (each.label for each in race.contenders)
     if measure.is_ratio:
         return f"{measure.label}: {challenger}'s over {baseline}'s, failed trials included"
+    if measure.basis == "cost":
+        return f"The share of trials in which {challenger} ends lower, minus that of {baseline}"
     return f"{measure.label}: {challenger}" + f" minus {baseline}" * measure.is_paired
 
 

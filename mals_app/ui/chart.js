@@ -27,15 +27,32 @@ function mount(parent) {
       for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => setTimeout(resolve, 50), { once: true });
     });
   }, { capture: true });
+  // Plotly takes the end of a swipe for a click.
+  let touched;
+  frame.addEventListener("touchstart", ({ touches }) => {
+    touched = touches[0].clientX;
+    plot.isSwiped = false;
+  }, { capture: true, passive: true });
+  frame.addEventListener("touchmove", ({ touches }) => {
+    plot.isSwiped ||= Math.abs(touches[0].clientX - touched) > 10;
+  }, { capture: true, passive: true });
+  frame.addEventListener("pointerdown", ({ pointerType }) => (plot.isSwiped &&= pointerType === "touch"), true);
+
+  const cue = parent.appendChild(Object.assign(document.createElement("div"), { className: "mals-more", hidden: true }));
+  cue.textContent = "more →";
+  parent.style.position = "relative";
+  const showCue = () => (cue.hidden = frame.scrollLeft + frame.clientWidth > frame.scrollWidth - 30);
+  frame.addEventListener("scroll", showCue);
   plot.resizes = new ResizeObserver(() =>
     inTurn(plot, async (Plotly) => {
+      showCue();
       const resized = plot.data && plot.offsetWidth && plot.offsetWidth !== plot._fullLayout.width;
       if (!resized) return;
       await Plotly.relayout(plot, { autosize: true });
       await Plotly.redraw(plot); // or a legend that now has fewer lines stays inside the plot
     }),
   );
-  plot.resizes.observe(plot);
+  for (const part of [plot, frame]) plot.resizes.observe(part);
   return plot;
 }
 
@@ -91,7 +108,7 @@ async function draw(Plotly, plot, data, setTriggerValue) {
   plot.removeAllListeners("plotly_click");
   plot.on("plotly_click", ({ points }) => {
     const point = points.find((p) => p.customdata != null);
-    if (data.clickable && point) setTriggerValue("clicked", point.customdata);
+    if (data.clickable && point && !plot.isSwiped) setTriggerValue("clicked", point.customdata);
   });
 }
 

@@ -12,6 +12,7 @@ from mals_core.limits import WAYS
 
 from . import chart, controls, sidebar, uploads
 from .address import follow_the_browser, open_page, write_address
+from .components import component
 from .session import Setup, visitor
 from .uploads import NoUpload
 from .widgets import problem
@@ -33,6 +34,7 @@ def around(title: str) -> Iterator[None]:
     st.html(_STYLE)
     with st.container(key="unseen"):
         chart.preload()
+        component("focus")(key="focus", height=0)
     controls.take_edits()
     follow_the_browser()
     visitor().actions.clear()

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 import mals_core as mc
-from mals_core.racing import GOALS
+from mals_core.racing import GOALS, option_text
 
 from .. import offered
 from ..figures import tuner as figures
@@ -60,12 +60,13 @@ def _result(setup: Setup, watch: Watch[mc.Tuned]) -> None:
     widgets.plain(f"{found.verdict} {found.what_mattered * bool(found.importance)}")
     if found.is_better and st.button("Apply to the sidebar", icon=":material/check:"):
         address().put(find=None, **offered.link_settings(found.best))
+        st.toast(f"The challenger is now {for_label(found.best.full_label)}.", duration="long")
         st.rerun()
     with st.expander("The settings tried"):
         last = {attempt.contender: attempt.score for attempt in found.attempts}
         widgets.table(
             [
-                {name.rpartition(".")[2]: str(value) for name, value in contender.options.items()}
+                {option_text(name): str(value) for name, value in contender.options.items()}
                 | {"Trials": f"{len(score.costs):,}", "Succeed": rate_text(score.rate)}
                 for contender, score in sorted(last.items(), key=lambda x: -len(x[1].costs))
             ]

@@ -11,7 +11,7 @@ from .diagnostics import (
     degeneracy,
     slice_influence,
 )
-from .halves import VALID, SplitHalf, split_half, splitting
+from .halves import VALID, SplitHalf, congruence_text, split_half, splitting
 from .holding_out import HeldOut
 from .matching import best_pairing, congruences, factor_match
 from .rank_scan import NO_BETTER_THAN_ZERO, RankFit, RankScan, scan_ranks, scanning
@@ -19,8 +19,8 @@ from .scoring import score
 
 __all__ = [
     "CONSISTENT", "DEGENERATE", "NO_BETTER_THAN_ZERO", "VALID", "Decomposition", "HeldOut",
-    "RankFit", "RankScan", "SliceInfluence", "SplitHalf", "best_pairing", "congruences",
-    "consistency_can_judge", "core_consistency", "decompose", "decomposing", "degeneracy",
-    "factor_match", "preprocessing", "scan_ranks", "scanning", "score", "slice_influence",
-    "split_half", "splitting",
+    "RankFit", "RankScan", "SliceInfluence", "SplitHalf", "best_pairing", "congruence_text",
+    "congruences", "consistency_can_judge", "core_consistency", "decompose", "decomposing",
+    "degeneracy", "factor_match", "preprocessing", "scan_ranks", "scanning", "score",
+    "slice_influence", "split_half", "splitting",
 ]  # fmt: skip

@@ -87,8 +87,13 @@ def splitting(
     return SplitHalf(mode, models, congruence, _verdict(congruence))
 
 
+def congruence_text(value: float) -> str:
+    """Rounded down, so that one which fails never reads as 0.950."""
+    return "–" if np.isnan(value) else f"{np.floor(1000 * value + 1e-9) / 1000:.3f}"
+
+
 def _verdict(congruence: Array) -> str:
-    lowest = f"{np.floor(1000 * congruence.min()) / 1000:.3f}"
+    lowest = congruence_text(congruence.min())
     if not (failed := np.flatnonzero(congruence < VALID) + 1).size:
         return f"Validated: all components match across the halves, the worst at {lowest}."
     which = f"component{'s' * (len(failed) > 1)} {', '.join(map(str, failed))}"

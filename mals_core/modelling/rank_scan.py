@@ -126,9 +126,9 @@ def _judged(fits: dict[int, RankFit], squares: dict[int, Array]) -> RankScan:
         if r > rank and (r == best or (fit.is_repeatable and beats(r, rank)))
     ]  # fmt: skip
     reason = (
-        f"Of the ranks at which {agree} a consistent or validated model "
-        f"({', '.join(map(str, sound))}), none predicts held-out entries clearly better than "
-        f"{rank}, with its error of {fits[rank].held_out_error:.2%}."
+        f"Of the ranks at which {agree} a consistent or validated model, none predicts "
+        f"held-out entries clearly better than {rank}, with its error of "
+        f"{fits[rank].held_out_error:.2%}."
     )
     if higher:
         reason += f" The evidence also leaves open {' and '.join(map(str, higher))}."

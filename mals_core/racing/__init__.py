@@ -12,7 +12,7 @@ from .summaries import FLOOR, Curves, cost_histogram
 from .tasks import Assistant
 from .tuner import GOALS, Tuned, autotune, tuning, tuning_bytes
 from .variation import option_owners, tunables, varied
-from .wording import cost_text, options_text, share_text
+from .wording import cost_text, option_text, options_text, share_text
 
 __all__ = [
     "EVERY_METHOD",
@@ -42,6 +42,7 @@ __all__ = [
     "cost_text",
     "count_ratio",
     "option_owners",
+    "option_text",
     "options_text",
     "own_margin",
     "share_text",

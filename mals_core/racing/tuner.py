@@ -25,7 +25,7 @@ from .score import Score
 from .statistics import SIGNIFICANCE, holm, variance_explained
 from .tasks import Results, Task
 from .variation import option_owners
-from .wording import listed, options_text, p_text, share_text
+from .wording import listed, option_text, options_text, p_text, share_text
 
 GOALS = {"success": "success within the budget", "seconds": "seconds per success"}
 RUNGS = ((18, 0.1), (6, 0.3), (2, 0.6))  # how many settings, and their share of the trials
@@ -100,9 +100,11 @@ class Tuned:
 
     @property
     def what_mattered(self) -> str:
-        clear = [k.rpartition(".")[2] for k, (_, p) in self.importance.items() if p < SIGNIFICANCE]
-        found = listed(clear) if clear else "no option by itself"
-        return f"Among the first settings tried, {found} made a clear difference."
+        clear = [name for name, (_, p) in self.importance.items() if p < SIGNIFICANCE]
+        found = listed(list(map(option_text, clear))) if clear else "no option by itself"
+        best = options_text({name: self.best.options[name] for name in clear})
+        ending = f"; the best has {best}." if clear else "."
+        return f"Among the first settings tried, {found} made a clear difference{ending}"
 
 
 def _loss(score: Score, goal: str) -> tuple[float, ...]:

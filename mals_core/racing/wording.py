@@ -69,9 +69,13 @@ def _fate(score: "Score", target: str, trials: str) -> str:
     return f"{score.label} got below {target} in {score.median_iterations:g} iterations"
 
 
+def option_text(name: str) -> str:
+    return name.rpartition(".")[2].replace("_", " ")
+
+
 def options_text(options: Mapping[str, Any]) -> str:
     return ", ".join(
-        f"{name.rpartition('.')[2]} {f'{value:g}' if isinstance(value, float) else value}"
+        f"{option_text(name)} {f'{value:g}' if isinstance(value, float) else value}"
         for name, value in options.items()
     )
 

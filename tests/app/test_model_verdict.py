@@ -1,10 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import mals_core as mc
 from mals_app.datasets import Dataset, example_dataset
+from mals_app.figures.loadings import loadings
+from mals_app.preparation import Preparation
 from mals_app.spectra import Fluorophores
-from mals_app.text.model import model_verdict
+from mals_app.text.model import model_verdict, outliers
 from mals_app.work import orders
 
 
@@ -52,3 +56,18 @@ def test_fmax_is_each_components_highest_intensity():
 )
 def test_the_advice_agrees_with_the_scan(rank, suggested, advice):
     assert advice in verdict(example_dataset("COVID-19"), rank, suggested)
+
+
+def test_the_peaks_of_a_scale_are_no_outliers_and_a_gap_in_it_has_no_line():
+    recipe = mc.Fluorescence((6, 120, 30), 1, noise=0)
+    source = Dataset.of_recipe("", recipe)
+    noisy = source.values * np.random.default_rng(0).normal(1, 0.05, recipe.shape)
+    data = replace(source, data=mc.Given(noisy))
+    fitted = mc.drain(orders.best_model(data, mc.Race(data.data, 1), 2).start())
+    assert fitted.influence[1].outliers.size
+    assert not {1, 2} & set(outliers(fitted, data.axes, 0))
+
+    cut = data.prepared(Preparation(drop=tuple((1, place) for place in range(40, 60))))
+    assert len(cut.changes) == 1
+    figure = loadings(mc.decompose(cut.values, 1), cut.axes, 0)
+    assert [np.isnan(trace["y"]).sum() for trace in figure["data"]] == [0, 1, 0]

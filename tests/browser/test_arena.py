@@ -38,3 +38,23 @@ def test_a_file_of_methods_is_offered_on_every_page(new_tab):
         tab.open("arena?problems=paper&arena_trials=5&arena_budget=9").see("The same in Python")
         assert "own['relaxed_als']()" in tab.python_lines()
         tab.page.goto("about:blank")
+
+
+def test_on_a_phone_a_swipe_scrolls_the_grid_and_a_tap_opens_a_cell(new_tab):
+    tab = new_tab(
+        "arena?problems=paper,easy&arena_trials=3&arena_budget=5", size=(390, 844), has_touch=True
+    )
+    tab.settled()
+    tab.see("more →")
+    box, browser = (
+        tab.chart("Success rates").bounding_box(),
+        tab.page.context.new_cdp_session(tab.page),
+    )
+    y = box["y"] + 85
+    for kind, x in ("Start", 300), *(("Move", x) for x in range(280, 100, -20)), ("End", None):
+        points = [{"x": x, "y": y}] if x else []
+        browser.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    assert "/arena" in tab.settled()["address"]
+    assert tab.chart("Success rates").bounding_box()["x"] < box["x"] - 100
+    tab.page.touchscreen.tap(200, y)
+    tab.wait_for("Convergence")

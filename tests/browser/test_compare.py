@@ -148,3 +148,12 @@ def test_folded_settings_are_not_sent_and_still_hold(new_tab):
     expect(tab.page).to_have_url(re.compile("budget=33&seed=4"))
     tab.settled()
     assert all(part in tab.python_lines() for part in ("max_iter=33", "seed=4"))
+
+
+def test_the_keyboards_focus_stays_where_a_button_was(new_tab):
+    tab = new_tab(LONG_RUN)
+    tab.wait_for("Convergence", MEDIAN_END)
+    for pressed, focused in ("Stop", "Run again"), ("Pin", "Pin"):
+        tab.page.get_by_role("button", name=pressed).first.press("Enter")
+        tab.settled()
+        expect(tab.page.locator(":focus")).to_contain_text(focused)

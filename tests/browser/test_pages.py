@@ -114,7 +114,7 @@ def test_an_outlier_is_named_and_dropped_with_one_click(new_tab):
     tab = new_tab("model?tensor=Upload&rank=2&tab=Fit&scan=2")
     tab.see("Upload a tensor of your own")
     tab.upload(WRITERS["npy"](tensor))
-    tab.see("These stand out in both residual and leverage: mode 1 7")
+    tab.see("These stand out in both residual and leverage: in mode 1, 7")
     tab.press("Drop 1 from mode 1")
     tab.see("19×30×20")
 
