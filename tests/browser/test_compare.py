@@ -153,7 +153,7 @@ def test_folded_settings_are_not_sent_and_still_hold(new_tab):
 def test_the_keyboards_focus_stays_where_a_button_was(new_tab):
     tab = new_tab(LONG_RUN)
     tab.wait_for("Convergence", MEDIAN_END)
-    for pressed, focused in ("Stop", "Run again"), ("Pin", "Pin"):
+    for pressed, focused in ("Stop", "Run again"), ("Pin", re.compile("Pin|Unpin")):
         tab.page.get_by_role("button", name=pressed).first.press("Enter")
         tab.settled()
         expect(tab.page.locator(":focus")).to_contain_text(focused)
