@@ -129,6 +129,18 @@ def whole_run(browser, url):
     row("10,000 trials, over the library's time", f"{figure(seconds / library)}×", "1.3×")
 
 
+def many_runs(tab):
+    tab.go("Arena")
+    first = seconds_until(tab, "Success rates", HAS_CURVES)
+    whole = seconds_until(tab, "Success rates", DONE)
+    row("The arena: its first cells; all", f"{figure(first)}; {figure(whole)}", "1 s; 15 s")
+    tab.go("Tune")
+    tab.see("run again on a fresh seed")
+    tab.press("Find the best settings")
+    is_confirmed = "document.body.textContent.includes('On the fresh seed')"
+    row("The tuner", figure(seconds_until(tab, "Study", is_confirmed)), "10 s")
+
+
 def large_upload(browser, url, folder):
     ((name, data),) = WRITERS["npy"](tensor((232, 232, 232), 3)).items()
     (path := Path(folder, name)).write_bytes(data)
@@ -161,6 +173,7 @@ def main():
         with server() as (url, _):
             tab = open_tab(browser, url)
             responses(tab)
+            many_runs(tab)
             tab.page.close()
             live_updates(browser, url, 100, 10_000)
             live_updates(browser, url, 10_000, 2000)

@@ -92,8 +92,7 @@ async def visit(url, angles, pauses):
     async with connection(url) as socket:
         visitor = Visitor(socket)
         listening = asyncio.create_task(visitor.listen())
-        await visitor.move(None)
-        waits = []
+        waits = [await visitor.move(None)]
         for angle, pause in zip(angles, pauses, strict=True):
             await asyncio.sleep(pause)
             waits.append(await visitor.move(angle))
@@ -136,10 +135,8 @@ def main():
         f"{VISITORS} visitors, and 10,000 trials on a 150³ upload", "Measure", "Measured", "Target"
     )
     row("Errors", sum(errors), "none")
-    row(
-        "First curve: median, 95th percentile (s)",
-        ", ".join(map(figure, np.percentile(waits, [50, 95]))),
-        "95% within 3",
-    )
+    for name, own in ("All open at once", np.array(waits)[:, 0]), ("θ", np.array(waits)[:, 1:]):
+        percentiles = ", ".join(map(figure, np.percentile(own, [50, 95])))
+        row(f"{name}, to the first curve: median, 95th percentile (s)", percentiles, "95% within 3")
     row("Peak memory of the server (MB)", figure(peak / 2**20), "under 2,000")
     row("Idle after the last one leaves (s)", figure(idle), "within 2")

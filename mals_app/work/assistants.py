@@ -59,10 +59,8 @@ class Assistants(Assistant):
                     _places.release()
 
     def _serve(self) -> None:
-        pipe, env = (
-            subprocess.PIPE,
-            os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
-        )
+        pipe = subprocess.PIPE
+        env = os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)}
         with (
             suppress(OSError),
             subprocess.Popen(_COMMAND, stdin=pipe, stdout=pipe, env=env) as process,
@@ -76,10 +74,16 @@ class Assistants(Assistant):
 
 def _hand_over(future: Future[Any], call: Any, process: Any) -> None:
     """On any failure the job does the task itself, and there meets a fault that is the task's."""
-    if future.set_running_or_notify_cancel():
-        try:
-            process.stdin.write(pickle.dumps(call))  # which fails for a user's own method
-            process.stdin.flush()
-            future.set_result(pickle.load(process.stdout))
-        except Exception:
-            future.set_exception(BrokenExecutor())
+    if not future.set_running_or_notify_cancel():
+        return
+    request = b""
+    try:
+        request = pickle.dumps(call)  # which fails for a user's own method
+        process.stdin.write(request)
+        process.stdin.flush()
+        future.set_result(pickle.load(process.stdout))
+    except Exception:
+        future.set_exception(BrokenExecutor())
+        if request:  # or the rest of this answer could be taken for the next
+            process.kill()
+            process.wait()

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from distributed import LocalCluster
 
 import mals_core as mc
 from mals_app.datasets import Dataset
@@ -17,6 +18,7 @@ from mals_app.files.downloads.study_table import study_table
 from mals_app.text import snippets
 from mals_app.text import study as words
 from mals_app.text.dials import dials_of
+from mals_app.work import DASK_VARIABLE, batches, cluster
 from mals_core.racing import METRICS, studying
 
 EASY = Dataset.of_recipe("=easy", mc.RandomTensor(rank=1, noise=0.1))
@@ -89,3 +91,13 @@ def test_the_step_slider_has_round_ends():
     for seen in mc.replay(mc.paper_tensor(), 3, trial=7):
         low, high, _, decimals = search.step_scale(seen.line)
         assert max(len(repr(end).partition(".")[2]) for end in (low, high)) <= max(1, decimals)
+
+
+def test_a_dask_scheduler_without_workers_leaves_the_study_to_the_server(monkeypatch, caplog):
+    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as empty:
+        monkeypatch.setenv(DASK_VARIABLE, empty.scheduler_address)
+        looks = list(filter(None, batches.study(EASY, RACE, {"rank": (1,)}, None).start()))
+        cluster._clients.pop().close()
+    assert looks[-1]().note == cluster.LOST
+    assert len(looks[-1]().value.cells) == 1
+    assert "no workers" in caplog.text
