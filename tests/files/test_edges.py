@@ -92,3 +92,17 @@ def test_files_sheets_and_labels_that_are_times_come_in_time(names):
     for files in slices(lambda *_: "", names), workbook(sheets), table("when,t,u,v", rows):
         array = first(files)
         assert tuple(array[array.dims[0]].values) == names
+
+
+@pytest.mark.parametrize("names", [None, ["day", "assay"]])
+@pytest.mark.parametrize("levels", [(["1.5", "2.5"], list("xyz")), ([250, 260], [300, 310, 320])])
+def test_two_header_lines_are_two_ways(names, levels):
+    tensor, rows = RNG.random((5, 2, 3)), pd.Index(list("abcde"), name=names and "sample")
+    tensor[1, 1] = np.nan
+    frame = pd.DataFrame(
+        tensor.reshape(5, 6), rows, pd.MultiIndex.from_product(levels, names=names)
+    )
+    for files in {"a.csv": frame.to_csv().encode()}, workbook({"a": frame}):
+        array = first(files)
+        np.testing.assert_allclose(array, tensor)
+        assert [array[dim].values.tolist() for dim in array.dims] == [list("abcde"), *levels]

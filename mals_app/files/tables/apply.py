@@ -188,7 +188,7 @@ def _matrices(
 def refolded(matrix: Part) -> Part | None:
     """The tensor that R or pandas has unfolded under headings of two parts, such as p1.Hip."""
     side, top = matrix.axes
-    for mark in "._ :|/-" if top.labels is not None and top.labels.dtype.kind == "U" else "":
+    for mark in "|._ :/-" if top.labels is not None and top.labels.dtype.kind == "U" else "":
         pairs = [re.split(f"[{mark}]+", label) for label in top.labels.tolist()]
         if set(map(len, pairs)) != {2}:
             continue

@@ -20,6 +20,7 @@ from .lumex import lumex
 from .matrix import propose_matrices
 from .perkinelmer import perkinelmer
 from .shimadzu import shimadzu
+from .two_headers import two_headers
 
 INSTRUMENTS = cary, aqualog, edinburgh, hitachi, perkinelmer, lumex, shimadzu
 
@@ -27,10 +28,11 @@ INSTRUMENTS = cary, aqualog, edinburgh, hitachi, perkinelmer, lumex, shimadzu
 def propose(grids: Mapping[str, Grid], options: TableOptions) -> Iterator[tuple[str, Plan]]:
     """A plan for each table. Slices are judged together, since they are alike."""
     slices: dict[str, Block] = {}
+    layouts = [*INSTRUMENTS, *[two_headers] * (len(grids) == 1 and not options.header_line)]
     finished = partial(_finished, marks_in(grids.values()))
     for name, grid in grids.items():
         with blaming(grid.source):
-            known = next(filter(None, (knows(grid) for knows in INSTRUMENTS)), None)
+            known = next(filter(None, (knows(grid) for knows in layouts)), None)
             own = replace(known.options, **options.chosen) if known else options
             block = find_block(grid, own)
             plan = None if own.layout == "matrix" else propose_long(block, own, len(grids) == 1)
