@@ -72,13 +72,14 @@ def test_a_page_stays_whole_when_the_server_is_late_in_sending(new_tab):
         tab.page.goto("about:blank")
 
 
-def test_a_file_past_the_memory_limit_is_not_let_in_and_nothing_is_lost(new_tab):
+def test_a_file_past_the_memory_limit_is_not_let_in_and_nothing_is_lost(new_tab, tmp_path):
     with server((*LAUNCHER[:-1], "--memory", "0.04", "--port")) as (url, _):
         tab = new_tab("data", url)
         tab.see("Your own data")
         tab.upload(WRITERS["npy"](np.ones((3, 4, 5))))
         tab.see("3×4×5")
-        tab.upload(WRITERS["npy"](np.ones((180, 180, 180))))
+        np.save(path := tmp_path / "large.npy", np.ones((180, 180, 180)))
+        tab.page.locator("input[type=file]").first.set_input_files(path)
         expect(tab.page.get_by_role("alert")).to_have_text(
             "This upload may need 44 MB, and this server's limit is 41 MB."
         )
