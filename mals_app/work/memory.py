@@ -4,6 +4,7 @@ import ctypes
 import gc
 import math
 import os
+import platform
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -19,6 +20,9 @@ from . import MEMORY_VARIABLE
 MB = 2**20
 PREPARING = 40  # bytes for each entry, while the Data page's steps are applied
 _giving_back = threading.Lock()
+_glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+if _glibc:
+    _glibc.mallopt(-8, 1)  # M_ARENA_MAX: a heap for each thread could not be given back
 
 
 class NoRoom(InputError):
@@ -101,8 +105,8 @@ def _give_back() -> None:
     gc.collect()
     if arrow := sys.modules.get("pyarrow"):
         arrow.default_memory_pool().release_unused()
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)  # glibc would keep the freed pages
+    if _glibc:
+        _glibc.malloc_trim(0)  # or it would keep the freed pages
 
 
 def point_bytes(shape: Sequence[int], rank: int) -> int:

@@ -178,5 +178,6 @@ def _rank_scan(
 
 
 def experiment(function: Callable[..., Computation[T]], *arguments: Hashable) -> Order[T]:
-    """One of the lesson's experiments, which are small and the same for everyone."""
-    return Order((function, arguments), partial(function, *arguments), 64 * MB, public=True)
+    """One of the lesson's experiments, which are the same for everyone, and far down its page."""
+    work = partial(function, *arguments)
+    return Order((function, arguments), work, 64 * MB, public=True, head_start=0.05)

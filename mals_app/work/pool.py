@@ -5,6 +5,7 @@ would only fight over its lock. Large ones keep BLAS busy, and a single step can
 a lane of their own they hold up no small run.
 """
 
+import itertools
 import logging
 import os
 import threading
@@ -23,7 +24,7 @@ from .memory import MEMORY
 T = TypeVar("T")
 
 TURN = 0.03
-HEAD_START = 0.15  # seconds of computing for which a job with nothing to show goes first
+IN_LINE = 5  # one turn in so many is for the job that has waited longest, whoever goes first
 LOOK_INTERVAL = 0.1
 KEPT_BYTES = 128 * 2**20
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -49,6 +50,7 @@ class Order(Generic[T]):
     heavy: bool = False
     public: bool = False  # whether visitors may share it: never for an upload
     result_bytes: int = 2**20  # what it keeps afterwards
+    head_start: float = 1.0  # seconds of computing for which it goes first, with nothing to show
     # What matters to it of the sidebar's race. If that changes while it runs, it is cancelled.
     view: Callable[[Any], Hashable] = field(default=lambda race: race, compare=False)
 
@@ -68,7 +70,7 @@ class Job(Generic[T]):
 
     @property
     def is_fresh(self) -> bool:
-        return self.spent < HEAD_START and not self.has_news.is_set()
+        return self.spent < self.order.head_start and not self.has_news.is_set()
 
     def take_turn(self) -> None:
         until, began = time.monotonic() + TURN, time.thread_time()
@@ -170,11 +172,11 @@ class Pool:
         return self._lanes[heavy]
 
     def _serve(self, heavy: bool) -> None:
-        while True:
+        for turn in itertools.count():
             with self._changed:
                 self._changed.wait_for(lambda: self._lanes[heavy])
                 queue = self._lanes[heavy]
-                fresh = (job for job in queue if job.is_fresh)
+                fresh = (job for job in queue if job.is_fresh and turn % IN_LINE)
                 self._running[heavy] = min(fresh, key=lambda job: job.spent, default=queue[0])
                 queue.remove(self._running[heavy])
                 busy = {lane for lane, jobs in self._lanes.items() if jobs or lane in self._running}

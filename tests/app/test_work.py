@@ -167,11 +167,11 @@ def test_a_newcomer_with_nothing_to_show_goes_before_those_that_have(guests):
         for _ in range(8):
             time.sleep(TURN)
             yield
-        return [job.done for job in crowd] == before
+        return sum(job.done > done for job, done in zip(crowd, before, strict=True))
 
     watch = guests[1].watch("race", Order("", newcomer, 0))
     until(lambda: not watch.running)
-    assert watch.latest.value
+    assert 1 <= watch.latest.value <= 3
 
 
 def test_a_users_method_that_exits_is_a_message(guests):
