@@ -27,7 +27,8 @@ def _spread(
 
     def so_far(look: Callable[[], Any]) -> Partial[Any]:
         found = look()
-        return Partial(found, 0.97 * found.progress, cluster.note_on(dask))
+        shown = found if found.progress else None  # until then it has the pool's head start
+        return Partial(shown, 0.97 * found.progress, cluster.note_on(dask))
 
     with Assistants(bytes_each) if bytes_each and not dask else nullcontext(dask) as executor:
         return (yield from looked_at(steps(executor=executor, **dict(keywords)), so_far))

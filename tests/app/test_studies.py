@@ -101,3 +101,10 @@ def test_a_dask_scheduler_without_workers_leaves_the_study_to_the_server(monkeyp
     assert looks[-1]().note == cluster.LOST
     assert len(looks[-1]().value.cells) == 1
     assert "no workers" in caplog.text
+
+
+def test_a_study_has_nothing_to_show_until_its_first_cell():
+    steps = batches.study(EASY, RACE, {"rank": (1, 2)}, None).start()
+    shown = [look().value for look in steps if look]
+    assert shown[0] is None
+    assert all(found.cells for found in shown if found)
