@@ -26,6 +26,7 @@ from ..fitting.starts import starts_of
 from ..kernels.points import TINY
 from ..kernels.subspaces import compress
 from ..limits import MAX_RANK, check_memory
+from ..methods.lm import LM
 from ..model import Model
 from ..runs import Runs, Stop
 from ..validation import whole_number
@@ -36,6 +37,7 @@ AGREEMENT = 0.95
 FEWEST_AGREEING = 3
 CORE_SPARE_WIDTH = 4
 REACH = 4
+ROUGH_STEP = 12  # inner iterations, which find the same solutions a quarter sooner
 MOSTLY_MISSING = 0.5  # the share of observed entries below which starts begin with a ridge
 
 
@@ -147,7 +149,8 @@ class Solver:
         shares_gaps = self.problem.mask is not None and self.problem.mask.mode is not None
         if self.is_free and (self.problem.mask is None or self.problem.data.stored.size <= 2000):
             budget = min(150, self.effort.budget // 10)
-            return self.fit(self.rank, method="lm", init=init, max_iter=budget, tol=tol)
+            method = LM() if tol < self.effort.exploring else LM(inner=ROUGH_STEP)
+            return self.fit(self.rank, method=method, init=init, max_iter=budget, tol=tol)
         return self.fit(
             self.rank,
             method=Momentum(self.effort.ridge * shares_gaps),
