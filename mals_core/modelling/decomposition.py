@@ -37,7 +37,6 @@ AGREEMENT = 0.95
 FEWEST_AGREEING = 3
 CORE_SPARE_WIDTH = 4
 REACH = 4
-ROUGH_STEP = 12  # inner iterations, which find the same solutions a quarter sooner
 MOSTLY_MISSING = 0.5  # the share of observed entries below which starts begin with a ridge
 
 
@@ -79,9 +78,10 @@ class Effort(NamedTuple):
     exploring: float  # tolerances
     refining: float
     ridge: float = 0  # keeps rows that gaps hide from running off, for a slightly higher cost
+    explorer: LM = LM()
 
 
-THOROUGH = Effort(3000, 1e-6, 1e-10)
+THOROUGH = Effort(3000, 1e-6, 1e-10, explorer=LM(inner=12))  # as many agree, a quarter sooner
 FOR_HALVES = Effort(1000, 1e-6, 1e-6, 1e-5)
 FOR_RANKS = Effort(400, 1e-6, 1e-5, 1e-5)
 
@@ -149,7 +149,7 @@ class Solver:
         shares_gaps = self.problem.mask is not None and self.problem.mask.mode is not None
         if self.is_free and (self.problem.mask is None or self.problem.data.stored.size <= 2000):
             budget = min(150, self.effort.budget // 10)
-            method = LM() if tol < self.effort.exploring else LM(inner=ROUGH_STEP)
+            method = LM() if tol < self.effort.exploring else self.effort.explorer
             return self.fit(self.rank, method=method, init=init, max_iter=budget, tol=tol)
         return self.fit(
             self.rank,
