@@ -8,10 +8,10 @@ function keep({ target, detail }) {
   const place = buttons().indexOf(target);
   clearInterval(timer);
   if (detail || place < 0) return; // a pointer's clicks are counted in `detail`
-  const until = Date.now() + PATIENCE;
+  const [until, page] = [Date.now() + PATIENCE, location.pathname];
   timer = setInterval(() => {
     const active = document.activeElement;
-    if (Date.now() > until) clearInterval(timer);
+    if (Date.now() > until || location.pathname !== page) return clearInterval(timer);
     if (active !== document.body && !active.disabled) return;
     const now = buttons();
     const nearest = [...now.slice(place), ...now.slice(0, place).reverse()].filter((e) => !e.disabled);

@@ -140,9 +140,8 @@ def _key(columns: Sequence[Column], rows: int) -> list[Column]:
         usable = [column for column in usable if column is not likeliest_value]
     key: list[Column] = []
     count = 1
-    for column in sorted(usable, key=lambda c: (not c.is_text, not (c.is_text or c.is_balanced)))[
-        :12
-    ]:
+    usable.sort(key=lambda c: 0 if c.is_text else 1 if c.is_balanced else 2)
+    for column in usable[:12]:
         if count < rows and (more := _count([*key, column])) > count * (
             1 if column.is_text else 1.05
         ):
