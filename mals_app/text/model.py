@@ -169,14 +169,15 @@ def rank_rows(scan: mc.RankScan) -> list[dict[str, str]]:
     ]
 
 
+def _judged_modes(axes: Sequence[Axis], samples: int) -> list[int]:
+    """Along a scale, a slice with both a large residual and leverage is just a peak."""
+    return [mode for mode, axis in enumerate(axes) if mode == samples or not axis.is_ordered]
+
+
 def outliers(fitted: Fitted, axes: Sequence[Axis], samples: int) -> dict[int, Indices]:
-    """By mode. Along a scale, a slice with both a large residual and leverage is just a peak."""
-    return {
-        mode: found.outliers
-        for mode, (axis, found) in enumerate(zip(axes, fitted.influence, strict=True))
-        if found.outliers.size and (mode == samples or not axis.is_ordered)
-        and not is_exact(fitted.model)
-    }  # fmt: skip
+    """By mode, where there are any."""
+    modes = [] if is_exact(fitted.model) else _judged_modes(axes, samples)
+    return {mode: found for mode in modes if (found := fitted.influence[mode].outliers).size}
 
 
 def outlier_note(fitted: Fitted, axes: Sequence[Axis], samples: int) -> str:
@@ -187,7 +188,7 @@ def outlier_note(fitted: Fitted, axes: Sequence[Axis], samples: int) -> str:
         + " and more" * (len(places) > 12)
         for mode, places in outliers(fitted, axes, samples).items()
     ]
-    judged = [a.name for mode, a in enumerate(axes) if mode == samples or not a.is_ordered]
+    judged = [axes[mode].name for mode in _judged_modes(axes, samples)]
     short = " On an axis no longer than the rank, every leverage is 1 and says nothing."
     note = (
         f"These stand out in both residual and leverage: {'; '.join(named)}."
