@@ -132,9 +132,12 @@ class Tab:
         field.fill(option)  # a long list shows only some of its options
         self.page.get_by_role("option", name=option).first.click()
 
-    def expand(self, title):
-        self.page.get_by_text(title).first.click()
-        self.page.wait_for_timeout(600)  # a list that opens while this still moves is closed again
+    def expand(self, title, to_open=True):
+        """Leaves alone a panel that is as wanted already, which a click would reverse."""
+        summary = self.page.locator("summary", has_text=title).first
+        if summary.evaluate("summary => summary.parentElement.open") != to_open:
+            summary.click()
+            self.page.wait_for_timeout(600)  # a list that opens while this moves is closed again
 
     def enter(self, label, value):
         field = self.page.get_by_label(label, exact=True).and_(self.page.locator("input")).first
@@ -185,7 +188,7 @@ class Tab:
         raise TimeoutError(last)
 
     def python_lines(self):
-        self.page.get_by_text("The same in Python").click()
+        self.expand("The same in Python")
         code = self.page.get_by_test_id("stCode").locator("code")
         expect(code).to_contain_text("print(")
         return code.text_content()

@@ -144,10 +144,12 @@ def test_folded_settings_are_not_sent_and_still_hold(new_tab):
     tab.expand("Run settings")
     expect(tab.page.get_by_label("Budget", exact=True)).to_have_value("33")
     tab.page.get_by_label("Seed", exact=True).fill("4")
-    tab.expand("Run settings")
+    tab.expand("Run settings", to_open=False)
     expect(tab.page).to_have_url(re.compile("budget=33&seed=4"))
     tab.settled()
-    assert all(part in tab.python_lines() for part in ("max_iter=33", "seed=4"))
+    lines = tab.python_lines()
+    assert all(part in lines for part in ("max_iter=33", "seed=4"))
+    assert tab.python_lines() == lines
 
 
 def test_the_keyboards_focus_stays_where_a_button_was(new_tab):
