@@ -16,10 +16,12 @@ from .style import (
     GREY,
     Figure,
     axis,
+    broken,
     component_colour,
     domains,
     faded,
     figure,
+    heatmap,
     labelled_axis,
     line,
     markers,
@@ -28,7 +30,6 @@ from .style import (
 )
 
 MOST_ROWS, MOST_BARS = 12, 40
-GAP = 5  # usual steps of a scale, across which no line is drawn
 
 
 def height(rank: int) -> int:
@@ -59,8 +60,7 @@ def overlaid(
             for column, (own, factor) in enumerate((axes[m], model.factors[m]) for m in modes):
                 every = slice(None, None, -(-len(factor) // 400))
                 trace = line(
-                    positions(own)[every],
-                    factor[every, row],
+                    *broken(positions(own)[every], factor[every, row]),
                     name,
                     shade,
                     1.8,
@@ -76,10 +76,7 @@ def _marks(own: Axis, column: Any, shade: str, is_first: bool) -> list[dict[str,
     """A line along a scale; bars or dots for names, in their groups' colours."""
     shown, x = np.arange(0, len(column), -(-len(column) // MOST_POINTS)), positions(own)
     if own.is_ordered:
-        steps = np.abs(np.diff(x[shown].astype(float)))
-        gaps = np.flatnonzero(steps > GAP * np.median(steps)) + 1
-        broken = (np.insert(each[shown].astype(float), gaps, np.nan) for each in (x, column))
-        return [line(next(broken), next(broken), "", shade, showlegend=False)]
+        return [line(*broken(x[shown], column[shown]), "", shade, showlegend=False)]
     groups = own.grouping
     traces = []
     for place, name in enumerate([""] if groups is None else dict.fromkeys(groups.tolist())):
@@ -153,7 +150,6 @@ def fluorophore_maps(found: Fluorophores) -> Figure:
             y_axis,
         )
         layout |= own_layout
-        cells = {"x": found.excitation.labels, "y": found.emission.labels, "z": values}
         look = {
             "colorscale": "Viridis",
             "showscale": False,
@@ -161,7 +157,7 @@ def fluorophore_maps(found: Fluorophores) -> Figure:
             "hoverinfo": "x+y+z",
         }
         traces += [
-            {"type": "heatmap"} | cells | look | inside,
+            heatmap(found.emission.labels, found.excitation.labels, values) | look | inside,
             markers([ex], [em], "peak", "#D55E00", "cross-thin", 10, **inside),
         ]
         titles.append(panel_title(f"{place + 1}: ex {ex:.0f}, em {em:.0f} nm", place + 1))

@@ -21,6 +21,7 @@ PALETTE = [
 # Components begin with other colours than the two methods'.
 COMPONENTS = [PALETTE[place] for place in (2, 3, 5, 4, 6, 1, 0, 7)]
 DASHES = "solid", "dash", "dot", "dashdot", "longdash", "longdashdot"
+GAP = 5  # usual steps of a scale, across which nothing is drawn
 DIVERGING = [[0, "#0072B2"], [0.5, "rgba(200,200,200,0.25)"], [1, "#D55E00"]]
 
 
@@ -68,10 +69,27 @@ def positions(data_axis: Axis) -> Any:
     if data_axis.is_numeric:
         steps = np.diff(data_axis.labels.astype(float))
         # A few uneven numbers are more likely names, such as those of donors, than a scale.
-        is_scale = not 0 < len(steps) < 20 or np.abs(steps).max() < 5 * np.median(np.abs(steps))
+        is_scale = not 0 < len(steps) < 20 or np.abs(steps).max() < GAP * np.median(np.abs(steps))
         if is_scale and ((steps > 0).all() or (steps < 0).all()):
             return data_axis.labels
     return np.arange(len(data_axis.labels))
+
+
+def broken(places: Any, values: Any, mode: int = 0) -> tuple[Any, Any]:
+    """With NaN at both ends of each gap in a scale, so that nothing is drawn across it."""
+    places = np.asarray(places, float)
+    steps = np.diff(places)
+    usual = np.median(steps) if steps.size else 0
+    before = np.flatnonzero(np.abs(steps) > GAP * abs(usual))
+    ends, at = np.c_[places[before] + usual, places[before + 1] - usual], np.repeat(before + 1, 2)
+    return np.insert(places, at, ends.ravel()), np.insert(values, at, np.nan, mode)
+
+
+def heatmap(rows: Any, columns: Any, matrix: Any) -> dict[str, Any]:
+    """Plotly would stretch the cells over the gaps of their axes."""
+    y, matrix = broken(rows, matrix)
+    x, matrix = broken(columns, matrix, 1)
+    return {"type": "heatmap", "x": x, "y": y, "z": matrix, "hoverongaps": False}
 
 
 def labelled_axis(data_axis: Axis, most_ticks: int = 14, **settings: Any) -> dict[str, Any]:

@@ -8,7 +8,16 @@ import numpy as np
 from mals_core import Array
 
 from ..axes import Axis
-from .style import DIVERGING, Figure, domains, figure, labelled_axis, panel_title, positions
+from .style import (
+    DIVERGING,
+    Figure,
+    domains,
+    figure,
+    heatmap,
+    labelled_axis,
+    panel_title,
+    positions,
+)
 
 MOST_CELLS = 250  # along one side; a longer axis is drawn in blocks
 RESIDUAL = "Residual"
@@ -42,16 +51,13 @@ def heatmaps(matrices: Mapping[str, Array], axes: Sequence[Axis], of: str = "") 
             "coloraxis2" if title == RESIDUAL else "coloraxis",
         )
         shown = _reduced(matrix, steps)
+        shown = np.where(np.isfinite(shown), shown, np.nan)
         traces.append(
-            {
-                "type": "heatmap",
-                "x": positions(columns),
-                "y": positions(rows),
-                "z": np.where(np.isfinite(shown), shown, np.nan),
+            heatmap(positions(rows), positions(columns), shown)
+            | {
                 "xaxis": f"x{suffix}",
                 "yaxis": f"y{suffix}",
                 "coloraxis": scale,
-                "hoverongaps": False,
                 "hovertemplate": "%{z:.5~g} at (%{y}, %{x})<extra></extra>",
             }
         )

@@ -70,4 +70,4 @@ def test_the_peaks_of_a_scale_are_no_outliers_and_a_gap_in_it_has_no_line():
     cut = data.prepared(Preparation(drop=tuple((1, place) for place in range(40, 60))))
     assert len(cut.changes) == 1
     figure = loadings(mc.decompose(cut.values, 1), cut.axes, 0)
-    assert [np.isnan(trace["y"]).sum() for trace in figure["data"]] == [0, 1, 0]
+    assert [np.isnan(trace["y"]).sum() for trace in figure["data"]] == [0, 2, 0]

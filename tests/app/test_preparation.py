@@ -161,3 +161,13 @@ def test_a_marked_region_of_the_blank_is_not_subtracted():
     result = wanted.apply(ARRAY.isel(day=0, drop=True))
     assert result[:, 1, 1].isnull().all()
     assert result.isnull().sum() == len(result)
+
+
+@pytest.mark.parametrize("way", [1, -1])
+def test_a_heatmap_leaves_dropped_wavelengths_empty(way):
+    kept = np.r_[300:330, 380:400][::way]
+    axes = [Axis("em", kept), Axis("ex", np.arange(3))]
+    (trace,) = heatmaps({"": np.ones((50, 3))}, axes)["data"]
+    is_empty = np.isnan(trace["z"]).all(axis=1)
+    assert sorted(trace["y"][is_empty]) == [330, 379]
+    np.testing.assert_array_equal(trace["y"][~is_empty], kept)
