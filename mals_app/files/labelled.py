@@ -1,7 +1,7 @@
 """The one form in which arrays leave the readers: float64, with named and labelled axes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -15,7 +15,9 @@ from mals_core.limits import shape_text
 from ..axes import Axis
 from .room import room_for_entries
 
-_NUMBER_IN_TEXT = re.compile(r"((?:^-)?(?:0\.[0-9]+|[0-9]+\.[0-9]+(?= ?[^\W0-9_])|[0-9]+))")
+_DECIMAL = re.compile(r"((?:^-)?[0-9]+(?:\.[0-9]+)?)")
+_COUNTER = re.compile(r"((?:^-)?(?:0\.[0-9]+|[0-9]+\.[0-9]+(?= ?[^\W0-9_])|[0-9]+))")
+_COUNTS_PAST_NINE = re.compile(r"[0-9]\.[1-9]0(?![0-9])|[0-9]\.[0-9]+\.[0-9]")
 
 
 class Part(NamedTuple):
@@ -52,10 +54,18 @@ def as_texts(labels: Any) -> Any:
     )
 
 
-def natural_key(text: str) -> tuple[list[str | Decimal], str]:
-    """Sorts sample2 before sample10, 1.2 before 1.10, and yet 0.25 or 1.25 mM before 1.5 mM."""
-    parts = _NUMBER_IN_TEXT.split(text.casefold())
-    return [Decimal(part) if place % 2 else part for place, part in enumerate(parts)], text
+def natural_key(texts: Iterable[str]) -> Callable[[str], Any]:
+    """Sorts sample2 before sample10, and pH7.25 before pH7.5.
+
+    Among texts such as 1.10 or 1.2.3, what follows a point is counted, unless a unit comes next.
+    """
+    numbers = _COUNTER if any(map(_COUNTS_PAST_NINE.search, texts)) else _DECIMAL
+
+    def key(text: str) -> tuple[list[str | Decimal], str]:
+        parts = numbers.split(text.casefold())
+        return [Decimal(part) if place % 2 else part for place, part in enumerate(parts)], text
+
+    return key
 
 
 def likeliest_first(arrays: dict[str, xr.DataArray]) -> dict[str, xr.DataArray]:

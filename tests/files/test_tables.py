@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import mals_core as mc
 from mals_app.files import TableOptions, Unclear, read
 from mals_core import InputError
 from tests.files.writers import long_frame, slice_files, slice_frames, workbook
@@ -189,10 +190,23 @@ def test_slices_as_lists_may_be_partial_and_have_errors():
     np.testing.assert_array_equal(first(files), np.where(kept, TENSOR, np.nan))
 
 
-def test_labels_are_ordered_as_quantities():
-    doses = ["-10 mM", "-5 mM", "0.125 mM", "0.5 mM", "1.25 mM", "1.5 mM"]
+@pytest.mark.parametrize(
+    "doses",
+    [
+        ["-10 mM", "-5 mM", "0.125 mM", "0.5 mM", "1.25 mM", "1.5 mM"],
+        ["pH6", "pH7", "pH7.25", "pH7.5", "pH7.75", "pH10"],
+        ["s1.1", "s1.2", "s1.9", "s1.10", "s1.11", "s2.1"],
+    ],
+)
+def test_labels_are_ordered_as_quantities(doses):
     frame = LONG.assign(em=LONG["em"].replace(LONG["em"].unique(), doses))
     assert first(csv(frame))["em"].values.tolist() == doses
+
+
+def test_true_and_false_are_named_as_values_and_passed_over_beside_them():
+    with pytest.raises(mc.InputError, match=r"Line 2 has “(True|False)” where a number"):
+        first(csv(LONG.assign(signal=LONG["signal"] > 0)))
+    np.testing.assert_array_equal(first(csv(LONG.assign(ok=LONG["signal"] > 0))), TENSOR)
 
 
 def test_few_distinct_values_are_not_taken_for_labels():

@@ -38,7 +38,7 @@ def found_or_refused(
     if len({(re.sub(r"[0-9]", "", name), v.shape) for name, v in matrices.items()}) == 1:
         return {
             name: labelled(matrices[name], axes_by_length(matrices[name].shape, arrays))
-            for name in sorted(matrices, key=natural_key)
+            for name in sorted(matrices, key=natural_key(matrices))
         }
     for value in arrays.values():
         if value.ndim >= 3:

@@ -118,14 +118,15 @@ def sorting(labels: Any, options: TableOptions) -> Indices:
         return np.argsort(labels, kind="stable")
     texts = labels.tolist()
     times = _numbered_dates(texts, options) or _named_times(texts) or _parts_of_day_or_year(texts)
-    keys = list(map(natural_key, texts)) if times is None else times
+    keys = list(map(natural_key(texts), texts)) if times is None else times
     return np.array(sorted(range(len(texts)), key=keys.__getitem__))
 
 
 def in_order(names: Iterable[str], options: TableOptions, has_suffixes: bool) -> list[str]:
     """Files or sheets, as their slices are stacked: by name, and dates in time."""
     stems = {name: os.path.splitext(name)[0] if has_suffixes else name for name in names}
-    listed = sorted(stems, key=lambda name: natural_key(stems[name]))
+    key = natural_key(stems.values())
+    listed = sorted(stems, key=lambda name: key(stems[name]))
     own = {name: last for name in listed if _is_time(last := stems[name].rpartition("/")[2])}
     if len(own) < 2 or len({name.rpartition("/")[0] for name in own}) > 1:
         return listed

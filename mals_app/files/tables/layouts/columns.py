@@ -37,6 +37,7 @@ class Column:
     count: int  # of distinct cells
     levels: Any  # each row's; None where nearly all differ, as measurements do
     role: Role = Role.LABEL  # if it is one
+    is_truth: bool = False  # it holds True and False
 
     @staticmethod
     def of(block: Block, place: int, heading: str, role: Role = Role.LABEL) -> "Column":
@@ -55,6 +56,7 @@ class Column:
             len(distinct),
             levels.astype(np.min_scalar_type(len(distinct))),
             role,
+            len(distinct) < 4 and {*map(str.lower, grid.texts_of(distinct))} >= {"true", "false"},
         )
 
     @property
@@ -134,7 +136,10 @@ def _key(columns: Sequence[Column], rows: int) -> list[Column]:
         and 4 * column.count <= 3 * rows
         and 10 * column.blanks <= max(rows, 10)
     ]
-    has_spoilt_values = any(c.is_text and 4 * c.count > 3 * rows for c in columns[1:])
+    has_spoilt_values = any(
+        c.is_text and (4 * c.count > 3 * rows or (c.is_truth and c is columns[-1]))
+        for c in columns[1:]
+    )
     is_alone = len(numeric) == 1 and not has_spoilt_values
     if is_alone or (likeliest_value and VALUE_NAME.match(likeliest_value.heading)):
         usable = [column for column in usable if column is not likeliest_value]
