@@ -30,7 +30,7 @@ def _spread(
         shown = found if found.progress else None  # until then it has the pool's head start
         return Partial(shown, 0.97 * found.progress, cluster.note_on(dask))
 
-    with Assistants(bytes_each) if bytes_each and not dask else nullcontext(dask) as executor:
+    with dask or (Assistants(bytes_each) if bytes_each else nullcontext()) as executor:
         return (yield from looked_at(steps(executor=executor, **dict(keywords)), so_far))
 
 

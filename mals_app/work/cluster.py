@@ -19,6 +19,9 @@ import mals_core as mc
 from mals_core import Computation
 
 from . import DASK_VARIABLE
+from .memory import later
+
+LOOK_INTERVAL = 3  # seconds
 
 LOST = (
     "The Dask cluster does not answer, or has failed; the server's log has the cause. What was "
@@ -36,6 +39,22 @@ class Cluster(Executor):
         self.is_lost = False
         self._client = client
         self._sent: dict[mc.Given, Any] = {}
+        self._waiting: set[Future[Any]] = set()
+        self._is_open = True
+        later(LOOK_INTERVAL, self._look_for_workers)
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        self._is_open = False
+
+    def _look_for_workers(self) -> None:
+        """A scheduler that has none left would keep the tasks waiting for ever."""
+        with suppress(Exception):  # a lost scheduler fails the tasks by itself
+            if self._waiting and not self._client.nthreads():
+                for result in self._waiting.copy():
+                    with suppress(InvalidStateError):
+                        self._fail(result, RuntimeError("No worker is left."))
+        if self._is_open:
+            later(LOOK_INTERVAL, self._look_for_workers)
 
     def submit(self, run: Callable[..., Any], task: Any, /) -> Future[Any]:  # type: ignore[override]
         data, result = task.race.data, Future[Any]()
@@ -49,6 +68,8 @@ class Cluster(Executor):
         except Exception as error:
             self._fail(result, error)
             return result
+        self._waiting.add(result)
+        result.add_done_callback(self._waiting.discard)
         result.add_done_callback(lambda _: remote.release())
         remote.add_done_callback(lambda done: self._pass_on(done, result))
         return result

@@ -1,6 +1,7 @@
 """Tune's page, hover, recommendation and CSV tell one story."""
 
 import io
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +20,7 @@ from mals_app.text import snippets
 from mals_app.text import study as words
 from mals_app.text.dials import dials_of
 from mals_app.work import DASK_VARIABLE, batches, cluster
+from mals_core.computation import drain
 from mals_core.racing import METRICS, studying
 
 EASY = Dataset.of_recipe("=easy", mc.RandomTensor(rank=1, noise=0.1))
@@ -108,3 +110,28 @@ def test_a_study_has_nothing_to_show_until_its_first_cell():
     shown = [look().value for look in steps if look]
     assert shown[0] is None
     assert all(found.cells for found in shown if found)
+
+
+def test_a_study_goes_on_when_its_last_worker_has_left(monkeypatch):
+    monkeypatch.setattr(cluster, "LOOK_INTERVAL", 0.1)
+    with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) as local:
+        monkeypatch.setenv(DASK_VARIABLE, local.scheduler_address)
+        drain(cluster.connecting()).shutdown()
+        nthreads = (client := cluster._clients[0]).nthreads
+
+        def once_more():
+            """The worker leaves just after the study has seen it."""
+            del client.nthreads
+            found = nthreads()
+            local.scale(0)
+            while nthreads():
+                time.sleep(0.05)
+            return found
+
+        client.nthreads = once_more
+        looks, until = [], time.monotonic() + 60
+        for look in batches.study(EASY, RACE, {"rank": (1, 2)}, None).start():
+            looks += [look] if look else []
+            assert time.monotonic() < until
+        cluster._clients.pop().close()
+    assert (len(looks[-1]().value.cells), looks[-1]().note) == (2, cluster.LOST)
