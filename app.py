@@ -3,7 +3,7 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from mals_app.ui import chart, frame
+from mals_app.ui import chart, downloads, frame
 from mals_app.ui.admission import Admission
 from mals_app.ui.pacing import Pacing
 
@@ -30,5 +30,7 @@ def main() -> None:
 
 # As an App, a link straight to a page still passes through main().
 app = st.App(
-    main, routes=[chart.PLOTLY_ROUTE], middleware=[Middleware(Admission), Middleware(Pacing)]
+    main,
+    routes=[chart.PLOTLY_ROUTE, downloads.ROUTE],
+    middleware=[Middleware(Admission), Middleware(Pacing)],
 )

@@ -14,7 +14,7 @@ from mals_app.text import snippets
 from mals_app.text.dials import LARGEST_BUDGET, recipe_key
 from mals_app.text.escaping import for_label
 from mals_app.text.race import UNBATCHED
-from mals_app.ui import chart, controls, entrants, frame, live, sidebar, widgets
+from mals_app.ui import chart, controls, downloads, entrants, frame, live, sidebar, widgets
 from mals_app.ui.address import address, open_page
 from mals_app.work import batches
 
@@ -68,7 +68,7 @@ def the_arena() -> None:
             with place:
                 chart.show(figures.profile(found, effort), f"Solved by {effort}", 420)
     table = partial(arena_table, found)
-    widgets.download("Download CSV", table, "arena.csv", disabled=watch.running)
+    downloads.button("Download CSV", table, "arena.csv", disabled=watch.running)
     if has_row and not watch.running:
         widgets.python_lines(snippets.arena(setup.dataset, found, settings))
 
@@ -96,6 +96,8 @@ with st.expander("Problems, methods and trials"):
         trials = controls.number("Trials a cell", 2, sidebar.MOST_TRIALS, 50, "arena_trials")
         budget = controls.number("Budget a trial", 1, LARGEST_BUDGET, 300, "arena_budget")
     st.caption("The seed is the sidebar's.")
+with st.container():
+    entrants.offer_own(setup, problems)
 settings = {"trials": trials, "max_iter": budget, "seed": setup.race.seed}
 watch = live.start("arena", batches.arena(problems, contenders, settings, setup.dataset))
 live.follow("arena", the_arena, watch, interval=0.8)

@@ -9,7 +9,7 @@ from mals_app.figures import search, style
 from mals_app.files.downloads import reports
 from mals_app.text import snippets
 from mals_app.text.race import race_notes, race_table, settings_text, stand_in_note
-from mals_app.ui import chart, controls, frame, live, widgets
+from mals_app.ui import chart, controls, downloads, frame, live, widgets
 from mals_app.ui.address import open_page
 from mals_app.work import orders
 from mals_core.racing import own_margin
@@ -68,8 +68,13 @@ def the_race() -> None:
         widgets.pin_button("Compare", f"{settings_text(dataset, race)}. {result.verdict}", main)
         help_ = "Settings, verdict, trials, histories and figures."
         content = partial(archive, view)
-        widgets.download(
-            "Download all", content, "comparison.zip", disabled=watch.running, help=help_
+        downloads.button(
+            "Download all",
+            content,
+            "comparison.zip",
+            reports.archive_bytes(race),
+            watch.running,
+            help_,
         )
         st.caption(
             "Thick lines are medians, bands hold the middle 80% of trials, and faint lines are the "

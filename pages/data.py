@@ -8,6 +8,7 @@ from mals_app.files.downloads.templates import TEMPLATES
 from mals_app.ui import (
     chart,
     controls,
+    downloads,
     frame,
     import_step,
     live,
@@ -77,7 +78,7 @@ def the_preparation(upload: Upload | None, source: Dataset, dataset: Dataset) ->
         preparation_form.draw(source)
         with st.expander("Templates for tables"):
             for label, (name, write) in TEMPLATES.items():
-                widgets.download(label, write, name)
+                downloads.button(label, write, name)
     with picture:
         the_tensor(dataset)
         if upload:

@@ -1,5 +1,6 @@
 """Model: the best decomposition of the current tensor, and how far to trust it."""
 
+import math
 from dataclasses import replace
 from functools import partial
 
@@ -11,13 +12,13 @@ from mals_app.figures import loadings, style, tensor
 from mals_app.figures import model as figures
 from mals_app.files.downloads import reports
 from mals_app.files.downloads.exports import workbook
-from mals_app.files.downloads.model_files import MODEL_FORMATS, Saved, tensor_file
+from mals_app.files.downloads.model_files import MODEL_FORMATS, TENSOR_BYTES, Saved, tensor_file
 from mals_app.spectra import Fluorophores
 from mals_app.text import model as words
 from mals_app.text import snippets
 from mals_app.text.escaping import for_label
 from mals_app.text.race import constraint_texts
-from mals_app.ui import chart, controls, frame, live, saved_model, widgets
+from mals_app.ui import chart, controls, downloads, frame, live, saved_model, widgets
 from mals_app.ui.address import address
 from mals_app.ui.tensor_picker import preparation_of, set_preparation
 from mals_app.work import orders
@@ -65,7 +66,7 @@ def spectra(_: orders.Fitted) -> None:
     header = [dyes.samples.name, *(f"ex {ex:.0f}, em {em:.0f}" for em, ex in dyes.peaks)]
     body = zip(dyes.samples.labels.tolist(), dyes.fmax.tolist(), strict=True)
     table = [header, *([label, *own] for label, own in body)]
-    widgets.download("Fmax", lambda: workbook({"Fmax": table}), "fmax.xlsx")
+    downloads.button("Fmax", lambda: workbook({"Fmax": table}), "fmax.xlsx")
 
 
 def the_fit(fitted: orders.Fitted) -> None:
@@ -141,7 +142,7 @@ def the_halves(fitted: orders.Fitted) -> None:
         )
 
 
-def downloads(fitted: orders.Fitted) -> None:
+def saving(fitted: orders.Fitted) -> None:
     record = reports.record(
         dataset, rank=race.rank, starts=starts, sample_mode=samples, seed=race.seed,
         **race.constraints, cost=fitted.model.cost, explained=fitted.model.explained,
@@ -152,12 +153,13 @@ def downloads(fitted: orders.Fitted) -> None:
         values = np.where(np.isnan(data), own, data) if name == "completed" else data - own
         return tensor_file(values, axes, name, record)
 
+    saved, tensor_bytes = Saved(model, axes, record, units), TENSOR_BYTES * math.prod(dataset.shape)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("**Save**", width="content")
         for label, (name, write) in MODEL_FORMATS.items():
-            widgets.download(label, partial(write, Saved(model, axes, record, units)), name)
+            downloads.button(label, partial(write, saved), name, saved.peak_bytes)
         for label, name in ("Completed tensor", "completed"), ("Residuals", "residuals"):
-            widgets.download(label, partial(tensor_of, name), f"{name}.nc")
+            downloads.button(label, partial(tensor_of, name), f"{name}.nc", tensor_bytes)
     if any(np.isnan(offsets).any() for offsets in units.offsets.values()):
         st.caption("Gaps that run all across a centred axis stay empty: they have no mean to add.")
 
@@ -186,7 +188,7 @@ if fitted := best.latest.value:
         tabs[tab](fitted)
     if best.running or best.stopped or best.error:
         live.follow("checks", lambda: live.status("model", best), best, interval=0.4)
-    downloads(fitted)
+    saving(fitted)
     if tab != "Rank":
         live.follow("scanning", lambda: None, scan, interval=0.4)
     is_scanned = not (scan.running or scan.stopped or scan.error)

@@ -13,7 +13,7 @@ from mals_app.text import snippets
 from mals_app.text import study as words
 from mals_app.text.dials import Dial, dials_of
 from mals_app.text.race import settings_text
-from mals_app.ui import controls, frame, live, sidebar, tuner, widgets
+from mals_app.ui import controls, downloads, frame, live, sidebar, tuner, widgets
 from mals_app.ui.address import open_page
 from mals_app.work import batches
 from mals_core.racing import Cell
@@ -77,7 +77,7 @@ def the_study() -> None:
     with st.container(horizontal=True):
         widgets.pin_button("Tune", f"{title}. {settings_text(dataset, race)}", figure)
         table = partial(study_table, dataset, found, metric, state != "done")
-        widgets.download("Download CSV", table, "study.csv", disabled=watch.running)
+        downloads.button("Download CSV", table, "study.csv", disabled=watch.running)
         if words.is_recommended(found, metric):
             again = found.confirmed[metric]
             if st.button(f"Open the run on seed {again.race.seed}", icon=":material/open_in_new:"):

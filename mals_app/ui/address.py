@@ -11,6 +11,7 @@ from uuid import uuid4
 import streamlit as st
 
 from .components import component
+from .private import forget_fragments
 
 
 class Address:
@@ -74,4 +75,6 @@ def open_page(name: str, **changes: Any) -> NoReturn:
     """Go to a page with some settings changed. Back leads to this one as it is."""
     held = address()
     held.put(**changes)
+    # The browser's timers go on until it hears of the new page, and their answers would blank it.
+    forget_fragments()
     st.switch_page(f"pages/{name}.py", query_params=held.written)

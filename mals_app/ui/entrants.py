@@ -26,6 +26,17 @@ def pick_problems(setup: Setup) -> list[str | mc.Challenge]:
     return problems
 
 
+def offer_own(setup: Setup, problems: list[str | mc.Challenge]) -> None:
+    """θ and the like change the sidebar's tensor, while the gallery's row of that name stays."""
+    data, rows = setup.race.data, [mc.GALLERY[p] if isinstance(p, str) else p for p in problems]
+    if any(type(row.data) is type(data) for row in rows) and all(row.data != data for row in rows):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption("The sidebar's tensor differs from the gallery's below.", width="content")
+            if st.button("Add it as a row", icon=":material/add:"):
+                address().put(own=True)
+                st.rerun()
+
+
 def pick_entrants(challenger: mc.Contender) -> list[mc.Contender]:
     labels = controls.several("Methods", {k: for_label(k) for k in offered.names()}, "methods")
     chosen, added = [offered.usual(label) for label in labels], _added()

@@ -1,7 +1,7 @@
 // A button that is pressed by keyboard may be redrawn, disabled or gone. The focus then goes to
 // the button in its place, and not back to the top of the page.
 const PATIENCE = 10_000;
-const buttons = () => [...document.querySelectorAll(".stButton button, .stDownloadButton button")].filter((e) => e.checkVisibility());
+const buttons = () => [...document.querySelectorAll(".stButton button")].filter((e) => e.checkVisibility());
 let timer;
 
 function keep({ target, detail }) {

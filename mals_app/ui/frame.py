@@ -31,10 +31,12 @@ _setup: ContextVar[Setup | InputError] = ContextVar("setup")
 @contextmanager
 def around(title: str) -> Iterator[None]:
     st.set_page_config(f"{title} · MALS Explorer", _ICON, layout="wide")
+    st.session_state.page = title
     st.html(_STYLE)
     with st.container(key="unseen"):
         chart.preload()
-        component("focus")(key="focus", height=0)
+        for script in "focus", "downloads":
+            component(script)(key=script, height=0)
     controls.take_edits()
     follow_the_browser()
     visitor().actions.clear()

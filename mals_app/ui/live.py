@@ -40,6 +40,8 @@ def part(name: str, draw: Callable[[], None], every: float | None = None) -> Non
         action()
         write_address(name)
 
+    # Streamlit knows a fragment by this and its place, which one on another page can have too.
+    run.__qualname__ = f"{st.session_state.page}: {name}"
     # Streamlit drops a fragment's unsent messages when it runs again. Without a container that is
     # the page's own, all after it would move up a place, and the next message would blank the page.
     with st.container():

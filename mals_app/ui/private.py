@@ -36,6 +36,12 @@ def timed_part(message: bytes) -> str:
     return request.fragment_id if request.is_auto_rerun else ""
 
 
+def forget_fragments() -> None:
+    """Requests for them are then ignored."""
+    if context := get_script_run_ctx():
+        context.fragment_storage.clear()
+
+
 def connection_test() -> Callable[[], bool]:
     """Tells, from any thread, whether the present tab is connected."""
     context = get_script_run_ctx()

@@ -13,7 +13,7 @@ from ..files.downloads.exports import workbook
 from ..files.room import granted_by
 from ..files.saved_models import open_model
 from ..work.memory import MEMORY
-from . import chart, widgets
+from . import chart, downloads, widgets
 from .admission import content_of
 from .private import release
 from .session import visitor
@@ -64,4 +64,4 @@ def draw(dataset: Dataset, model: mc.Model) -> None:
         samples.labels.tolist(), scores.tolist(), np.nan_to_num(explained).tolist(), strict=True
     )
     table = [header, *([label, *own, share] for label, own, share in body)]
-    widgets.download("Scores of these samples", lambda: workbook({"scores": table}), "scores.xlsx")
+    downloads.button("Scores of these samples", lambda: workbook({"scores": table}), "scores.xlsx")

@@ -51,7 +51,7 @@ def visitor() -> Visitor:
 def held(name: str, action: Callable[[], T]) -> Callable[[], T]:
     """An action that holds only its name. The visitor holds the rest, and lets it go in the end.
 
-    Streamlit keeps the functions of fragments and downloads after a tab has closed.
+    Streamlit keeps the functions of fragments after a tab has closed.
     """
     actions = visitor().actions
     actions[name] = action

@@ -18,7 +18,7 @@ from ..offered import option_key
 from ..text.dials import option_label
 from ..text.escaping import for_html, for_label
 from . import chart, controls
-from .session import held, visitor
+from .session import visitor
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 
@@ -130,12 +130,6 @@ def beside_pin(page: str, figure: Figure, title: str, height: int, clickable: bo
             st.button("Unpin", on_click=lambda: visitor().pins.pop(page, None))
     with left:
         return chart.show(figure, title, height, clickable)
-
-
-def download(label: str, content: Callable[[], bytes | str], name: str, **settings: Any) -> None:
-    """The file is only made when it is asked for."""
-    icon = ":material/download:"
-    st.download_button(label, held(name, content), name, icon=icon, on_click="ignore", **settings)
 
 
 def python_lines(code: str, key: str = "") -> None:

@@ -44,13 +44,17 @@ class Ledger:
         with self._lock:
             return self._used()
 
-    def claim(self, owner: object, size: int, what: str) -> None:
-        """In place of the owner's earlier claim. Raises NoRoom."""
+    def check_limit(self, size: int, what: str) -> None:
+        """Raises NoRoom for what no waiting would make room for."""
         if size > self.limit:
             raise NoRoom(
                 f"{what} may need {size / MB:,.0f} MB, and this server's limit is "
                 f"{self.limit / MB:,.0f} MB."
             )
+
+    def claim(self, owner: object, size: int, what: str) -> None:
+        """In place of the owner's earlier claim. Raises NoRoom."""
+        self.check_limit(size, what)
         if not self.granted(owner, size):
             self.make_room()
             gc.collect()

@@ -1,10 +1,12 @@
 """Each kind of job's measured peak, against the estimate that it enters the pool with."""
 
+import asyncio
 import gc
 import gzip
 import tracemalloc
 from collections import deque
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,10 +14,13 @@ import pytest
 import mals_core as mc
 from mals_app.datasets import Dataset
 from mals_app.files import TableOptions, examine, read
+from mals_app.files.downloads import reports
+from mals_app.files.downloads.model_files import MODEL_FORMATS, Saved
 from mals_app.files.labelled import labelled
 from mals_app.files.room import BUFFERS, granted_by
 from mals_app.lesson import experiments
 from mals_app.preparation import Preparation
+from mals_app.ui import downloads
 from mals_app.upload import Upload
 from mals_app.work import batches, orders
 from mals_app.work.memory import MEMORY, PREPARING
@@ -72,6 +77,45 @@ def test_a_job_past_the_limit_is_refused_before_it_begins(kind):
     data = Dataset.of_recipe("", mc.RandomTensor((4, 4, 4_000_000)))
     with pytest.raises(mc.InputError, match="the limit is 1 GB"):
         KINDS[kind](data, mc.Race(data.data, 100))
+
+
+@pytest.mark.parametrize("kind", MODEL_FORMATS)
+def test_saving_a_model_stays_within_its_estimate(kind):
+    write = MODEL_FORMATS[kind][1]
+    small, long = (
+        Saved(mc.decompose(data.values, 2, trials=1), data.axes, {})
+        for data in map(dataset_of, [(3, 4, 5), (3, 4, 4000)])
+    )
+    write(small)
+    assert traced(lambda: write(long)) < long.peak_bytes
+
+
+def test_the_comparisons_archive_stays_within_its_estimate():
+    data = Dataset.of_recipe("", mc.PaperTensor())
+    race = mc.Race(data.data, 3, trials=1000, max_iter=400, tol=0)
+    runs = tuple(mc.fit(data.values, 3, **race.keywords(c), trials=1000) for c in race.contenders)
+    write = partial(reports.comparison_archive, data, race, runs, mc.compare(*runs), [])
+    figures = {"": {"data": [], "layout": {}}}
+    assert traced(partial(write, figures)) < reports.archive_bytes(race)
+    assert traced(partial(write, {})) < reports.archive_bytes(race) - reports.PLOTLY_BYTES
+
+
+def test_a_download_waits_for_room_and_gives_it_back(monkeypatch):
+    async def fetched():
+        pieces = downloads.in_pieces(lambda: "text", 2**20)
+        assert await anext(pieces) == b""
+        content = asyncio.ensure_future(anext(pieces))
+        assert not (await asyncio.wait([content], timeout=0.3))[0]
+        MEMORY.lower(blocker, 0)
+        return [await content, *[piece async for piece in pieces]]
+
+    MEMORY.make_room()
+    gc.collect()
+    before, blocker = MEMORY.used, lambda: None
+    MEMORY.claim(blocker, 2**30, "")
+    monkeypatch.setattr(MEMORY, "limit", 2**30)
+    assert asyncio.run(fetched()) == [b"text"]
+    assert MEMORY.used <= before
 
 
 @pytest.mark.parametrize("kind", WRITERS)

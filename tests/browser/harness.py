@@ -16,6 +16,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
 LAUNCHER = (sys.executable, "-m", "mals_app.launcher", "--no-browser", "--port")
+LONG_RUN = "?trials=5000&budget=3000&tol=0&baseline=LM"  # minutes long, and little to download
 # Seconds differ from run to run, so tables and the count of sharing runs are left out.
 _SNAPSHOT = """() => {
     const all = (selector) => [...document.querySelectorAll(selector)];
@@ -151,9 +152,12 @@ class Tab:
         payload = [{"name": n, "mimeType": "text/plain", "buffer": b} for n, b in files.items()]
         self.page.locator("input[type=file]").first.set_input_files(payload)
 
+    def offered(self, name):
+        return self.page.get_by_role("link", name=name).and_(self.page.locator(":not([disabled])"))
+
     def download(self, name):
         with self.page.expect_download() as pending:
-            self.press(name)
+            self.offered(name).or_(self.page.get_by_role("button", name=name)).first.click()
         return pending.value.path().read_bytes()
 
     def zoom(self, title):
@@ -199,7 +203,7 @@ class Tab:
 
     def handed_in(self):
         """Compare's download, once the run has ended."""
-        expect(self.page.get_by_role("button", name="Download all")).to_be_enabled()
+        expect(self.offered("Download all")).to_be_visible()
         return zipfile.ZipFile(io.BytesIO(self.download("Download all")))
 
     @property

@@ -1,6 +1,7 @@
 """The Arena page, and users' own methods."""
 
 import io
+import re
 
 import pandas as pd
 
@@ -25,6 +26,15 @@ def test_an_entrant_of_ones_own_through_link_table_python_and_compare(new_tab):
     assert tab.run_python_lines()["found"].rates["swamp"][entrant].value == rate
     tab.click_point("Success rates", 2, 0)
     tab.see(f"Search + LM got below 1e-6 in {rate:.0%} of 20 trials")
+
+
+def test_another_angle_is_offered_as_a_row_of_its_own(new_tab):
+    tab = new_tab("arena?problems=paper&methods=ALS,MALS&arena_trials=5&arena_budget=9&theta=10")
+    tab.press("Add it as a row")
+    tab.page.wait_for_url(re.compile("own=true"))
+    tab.settled()
+    assert "PaperTensor(theta=0.1745" in tab.python_lines()
+    assert not tab.page.get_by_text("Add it as a row").count()
 
 
 def test_a_file_of_methods_is_offered_on_every_page(new_tab):

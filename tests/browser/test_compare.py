@@ -6,9 +6,9 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import mals_core as mc
+from tests.browser.harness import LONG_RUN
 from tests.files.writers import WRITERS
 
-LONG_RUN = "?trials=10000&budget=3000&tol=0"
 MEDIAN_END = "plot._fullData.at(-1).x.at(-1)"
 
 
@@ -37,7 +37,7 @@ def test_curves_grow_in_place_and_stop_keeps_them(new_tab):
 
     tab.press("Stop")
     tab.see("Stopped")
-    expect(tab.page.get_by_role("button", name="Download all")).to_be_enabled()
+    expect(tab.offered("Download all")).to_be_visible()
     kept = tab.headline.inner_text()
     tab.page.wait_for_timeout(700)
     assert tab.headline.inner_text() == kept

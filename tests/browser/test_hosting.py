@@ -1,17 +1,21 @@
 """The promises of docs/hosting.md, each on a server of its own."""
 
+import io
 import os
 import re
 import subprocess
 import sys
+import zipfile
 from contextlib import contextmanager
+from itertools import groupby
 
 import numpy as np
 from distributed import Client
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 import mals_core as mc
-from tests.browser.harness import LAUNCHER, Tab, free_port, server
+from tests.browser.harness import LAUNCHER, LONG_RUN, Tab, free_port, server
 from tests.files.writers import WRITERS
 
 IMPATIENT = """
@@ -21,8 +25,11 @@ visitor.GRACE_SECONDS = 4
 launcher.main()
 """
 LAGGING = """
+import time
 from streamlit.runtime import runtime
 from mals_app import launcher
+from mals_app.ui import sidebar
+sidebar.draw = lambda draw=sidebar.draw: time.sleep(0.5) or draw()
 runtime.MESSAGE_FLUSH_INTERVAL_SECS = 0.6
 launcher.main()
 """
@@ -58,7 +65,7 @@ def test_an_upload_waits_for_an_idle_tab_and_says_when_it_expired(browser):
 
 def test_a_page_stays_whole_when_the_server_is_late_in_sending(new_tab):
     with server((sys.executable, "-c", LAGGING, "--no-browser", "--port")) as (url, _):
-        tab = new_tab("?trials=10000&budget=3000&tol=0", url)
+        tab = new_tab(LONG_RUN, url)
         tab.wait_for("Step landscape")
         tab.page.evaluate(
             """const title = document.querySelector("h3");
@@ -69,6 +76,17 @@ def test_a_page_stays_whole_when_the_server_is_late_in_sending(new_tab):
             tab.enter("Trial", trial)
             expect(tab.page).to_have_url(re.compile(f"trial={trial}"))
         assert not tab.page.evaluate("window.wasLost")
+
+        frames = []
+        tab.page.on("websocket", lambda ws: ws.on("framereceived", lambda f: frames.append(f)))
+        tab.open(LONG_RUN).wait_for("Step landscape")
+        tab.press("Replay this trial")  # while this page's timer goes on
+        tab.wait_for("The plane")
+        tab.page.wait_for_timeout(2000)
+        # The browser wipes the page whenever a run is said to be of another.
+        runs = [ForwardMsg.FromString(frame).new_session.page_script_hash for frame in frames]
+        pages = [page for page, _ in groupby(filter(None, runs))]
+        assert len(pages) == len(set(pages)) > 1
         tab.page.goto("about:blank")
 
 
@@ -87,10 +105,33 @@ def test_a_file_past_the_memory_limit_is_not_let_in_and_nothing_is_lost(new_tab,
         tab.page.goto("about:blank")
 
 
-def test_charts_show_under_a_base_path(new_tab):
+def test_a_download_outlasts_other_runs_and_ends_with_the_visit(browser):
+    with server((sys.executable, "-c", IMPATIENT, "--no-browser", "--port")) as (url, _):
+        tab = Tab(browser, url).open("?trials=9&budget=20")
+        verdict = tab.handed_in().read("verdict.txt")
+        address = tab.offered("Download all").first.evaluate("link => link.href")
+        other = Tab(browser, url).open("?trials=8&budget=20")
+        other.settled()
+        tab.choose("Share below threshold")
+        tab.settled()
+        late = other.page.request.get(address)
+        assert zipfile.ZipFile(io.BytesIO(late.body())).read("verdict.txt") == verdict
+        assert len(tab.page.context.pages) == 1
+
+        tab.page.context.close()
+        for _ in range(60):
+            if not (late := other.page.request.get(address)).ok:
+                break
+            other.page.wait_for_timeout(1000)
+        assert (late.status, "was closed" in late.text()) == (404, True)
+        other.page.context.close()
+
+
+def test_charts_and_downloads_work_under_a_base_path(new_tab):
     with server(env=os.environ | {"STREAMLIT_SERVER_BASE_URL_PATH": "cp"}, base="/cp") as (url, _):
         tab = new_tab("tune?budget=20&cell_trials=10&and=Nothing", url)
         assert tab.wait_for("Study")
+        assert b"challenger_rate" in tab.download("Download CSV")
         tab.go("Compare")
         assert tab.wait_for("Convergence")
         tab.page.goto("about:blank")

@@ -3,8 +3,10 @@
 import csv
 import io
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
+
+import numpy as np
 
 
 def as_cell(text: str) -> str:
@@ -16,6 +18,17 @@ def csv_text(rows: Iterable[Iterable[Any]]) -> str:
     text = io.StringIO()
     csv.writer(text).writerows(rows)
     return text.getvalue()
+
+
+def numbered_rows(numbers: Any, values: Any, lengths: Any) -> Iterator[str]:
+    """CSV lines, each cut to its length. Arrow writes floats several times as fast as Python."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    texts = pa.array(values[np.arange(values.shape[1]) < lengths[:, None]]).cast(pa.string())
+    rows = pa.ListArray.from_arrays(np.append(0, np.cumsum(lengths)), texts)
+    for number, row in zip(numbers, pc.binary_join(rows, ",").to_pylist(), strict=True):
+        yield f"{number},{row}\r\n"
 
 
 def zipped(files: Mapping[str, str | Iterable[str]]) -> bytes:

@@ -13,6 +13,8 @@ from ...axes import LETTERS, Axis
 from ...units import Units
 from .exports import workbook
 
+NUMBER_BYTES, TENSOR_BYTES = 100, 48  # for each of a model's numbers, or entry, while it is written
+
 
 class Saved(NamedTuple):
     """A model in the data's units, with all that is known of its making."""
@@ -26,6 +28,12 @@ class Saved(NamedTuple):
     def samples(self) -> int:
         """Their mode, which format 1 took to be the first."""
         return int(self.record.get("sample_mode", 0))
+
+    @property
+    def peak_bytes(self) -> int:
+        labels = [axis.labels for axis in self.axes]
+        arrays = *self.model.factors, *self.units.arrays.values(), *labels, *labels
+        return NUMBER_BYTES * sum(array.size for array in arrays)
 
 
 def _arrays(saved: Saved) -> dict[str, Any]:

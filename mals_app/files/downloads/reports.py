@@ -14,9 +14,11 @@ from ...datasets import Dataset
 from ...figures.style import Figure
 from ...text import snippets
 from ...text.escaping import for_html
-from .exports import csv_text, zipped
+from .exports import csv_text, numbered_rows, zipped
 
 FORMAT_VERSION = 2
+PIECE_NUMBERS = 2**16
+PLOTLY_BYTES = 64 * 2**20  # for putting plotly.js into a page
 
 
 def record(dataset: Dataset, **settings: Any) -> dict[str, Any]:
@@ -31,6 +33,11 @@ def record(dataset: Dataset, **settings: Any) -> dict[str, Any]:
         "preprocessing": list(dataset.changes),
         **settings,
     }
+
+
+def archive_bytes(race: mc.Race) -> int:
+    """Both histories as compressed text, and a piece of one on its way."""
+    return PLOTLY_BYTES + 3 * race.run_bytes + 64 * PIECE_NUMBERS
 
 
 def comparison_archive(
@@ -83,9 +90,12 @@ def _trial_rows(runs: tuple[mc.Runs, mc.Runs], result: mc.Comparison) -> Iterato
 
 
 def _history(runs: mc.Runs, upto: int) -> Iterator[str]:
-    yield csv_text([["trial", *range(min(upto, runs.reached) + 1)]])
-    for trial, costs, last in zip(runs.trials, runs.history, runs.iterations, strict=True):
-        yield csv_text([[trial, *costs[: min(last, upto) + 1].tolist()]])
+    width = min(upto, runs.reached) + 1
+    yield csv_text([["trial", *range(width)]])
+    for start in range(0, len(runs.trials), step := max(1, PIECE_NUMBERS // width)):
+        own = slice(start, start + step)
+        lengths = np.minimum(runs.iterations[own] + 1, width)
+        yield from numbered_rows(runs.trials[own], runs.history[own, :width], lengths)
 
 
 def _page(dataset: Dataset, result: mc.Comparison, figures: dict[str, Figure]) -> Iterator[str]:
