@@ -50,10 +50,11 @@ class Mask:
             self._pairs.of(m, self._pooled_pairs if m == self.mode else _pair_products, factor)
             for m, factor in enumerate(point)
         ]
-        grams = self.contraction.with_others(pairs, mode)[:, _pair_indices(point[0].shape[1])[2]]
-        if mode != self.mode:
-            return grams
-        return grams[..., 0] if grams.shape[3] == 1 else grams[..., self.patterns]
+        sums = self.contraction.with_others(pairs, mode)
+        if mode == self.mode:
+            is_shared = sums.shape[2] == 1
+            sums = sums[..., 0] if is_shared else arrange(sums[..., self.patterns], is_interleaved(sums))
+        return sums[:, _pair_indices(point[0].shape[1])[2]]
 
     def _pooled_pairs(self, factor: Array) -> Array:
         return arrange(_pair_products(factor) @ self._members, is_interleaved(factor))

@@ -180,25 +180,16 @@ class Problem:
         line = self.folding.fold_line(point, direction)
         return residual.line_coefficients(self.data.stored, self._observed, line)
 
-    def gauss_newton(self, point: Point, direction: Point) -> Point:
-        """JᵀJ·direction, which for complete data needs only Gram matrices."""
-        if self._observed is not None:
-            folding, line = self.folding, self.folding.fold_line(point, direction)
-            by_axis = residual.masked_gauss_newton(
-                self._observed, *([polynomial[power] for polynomial in line] for power in (0, 1))
-            )
-            return [
-                folding.for_mode(by_axis[folding.axis_of[mode]], point, mode)
-                for mode in range(self.ways)
-            ]
-        pairs = list(zip(self.grams(point), map(cross, point, direction), strict=True))
-        product = []
-        for mode in range(self.ways):
-            (gram, change), *rest = others(pairs, mode)
-            for other, its_change in rest:  # the product rule
-                gram, change = gram * other, change * other + gram * its_change
-            product.append(gram_times(gram, direction[mode]) + gram_times(change, point[mode]))
-        return product
+    def masked_gauss_newton(self, point: Point, direction: Point) -> Point:
+        """JᵀJ·direction where entries are missing, which takes a pass over the mask."""
+        folding, line = self.folding, self.folding.fold_line(point, direction)
+        by_axis = residual.masked_gauss_newton(
+            self._observed, *([polynomial[power] for polynomial in line] for power in (0, 1))
+        )
+        return [
+            folding.for_mode(by_axis[folding.axis_of[mode]], point, mode)
+            for mode in range(self.ways)
+        ]
 
     def interleaves(self, trials: int, rank: int) -> bool:
         """Whether a batch is faster with the trial as its fastest axis."""

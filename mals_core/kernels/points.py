@@ -42,7 +42,7 @@ def take(stack: Array, rows: Indices) -> Array:
 def times(left: Array, right: Array) -> Array:
     """The matrix product of each trial."""
     product: Array = (
-        np.einsum("tab,tbc->tac", left, right) if is_interleaved(right) else left @ right
+        np.einsum("...ab,...bc->...ac", left, right) if is_interleaved(right) else left @ right
     )
     return product
 

@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Array, Flags
 from .polynomials import derivative, evaluate, multiply
 
-LARGE_BATCH = 150
+LARGE_BATCH = 60
 
 
 def real_roots(polynomials: Array) -> Array:
@@ -41,16 +41,17 @@ def _by_factors(monic: Array) -> tuple[Array, Flags]:
 def _one_real_root(monic: Array) -> Array:
     """Laguerre's method, kept within a bracket, from the mean of the roots."""
     bound = 2 * np.max(np.abs(monic[:5]) ** (1 / np.arange(5.0, 0, -1))[:, None], axis=0)
-    slopes = derivative(monic)
-    bends = derivative(slopes)
+    # Five times the value, the slope, and a quarter of the bend: all by one Horner scheme.
+    terms = np.zeros((6, 3, monic.shape[1]))
+    terms[:, 0], terms[:5, 1] = 5 * monic, derivative(monic)
+    terms[:4, 2] = derivative(terms[:5, 1]) / 4
     low, high = -bound, bound
     t: Array = -monic[4] / 5
     for _ in range(7):
-        value, slope, bend = (evaluate(polynomial, t) for polynomial in (monic, slopes, bends))
+        value, slope, bend = evaluate(terms, t)
         is_below = value < 0
         low, high = np.where(is_below, t, low), np.where(is_below, high, t)
-        spread = np.sqrt(np.abs(16 * slope * slope - 20 * value * bend))
-        t = t - 5 * value / (slope + spread)
+        t = t - value / (slope + 4 * np.sqrt(abs(slope * slope - value * bend)))
         t = np.where((low <= t) & (t <= high), t, (low + high) / 2)
     return t
 

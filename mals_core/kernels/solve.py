@@ -11,7 +11,7 @@ G is (trials, R, R), or (trials, R, R, rows) when missing entries give each row 
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -82,15 +82,21 @@ def projected_least_squares(
     pivots = own + (ridge if shift is None else ridge + per_trial(shift))
     coupling = gram / (pivots if gram.ndim == 3 else pivots[:, :, None])
     diagonal(coupling)[...] = 0
-    alone = factor + residual / pivots + gram_times(coupling, factor)
-    new = factor.copy(order="K")
-    times_new = np.matmul if gram.ndim == 3 and not is_interleaved(factor) else gram_times
+    interleaved = is_interleaved(factor)
+    # With the component as the slowest axis, each column is one run of memory.
+    new = factor.copy(order="K") if interleaved else factor.swapaxes(0, 1).copy().swapaxes(0, 1)
+    alone = np.add(factor + residual / pivots, gram_times(coupling, new), out=np.empty_like(new))
+    if gram.ndim == 4:
+        times_new = partial(np.einsum, "trsn,tsn->trn")
+    else:
+        times_new = times if interleaved else np.matmul
     parts = [
         (new[:, r : r + 1], alone[:, r : r + 1], coupling[:, r : r + 1], pivots[:, r : r + 1])
         for r in range(factor.shape[1])
     ]
     for column, without_others, pull, weights in parts * passes:
         column[...] = project(without_others - times_new(pull, new), weights)
+    new = new if interleaved else np.ascontiguousarray(new)
     change = new - factor
     gain = dot(2 * residual - gram_times(gram, change), change)
     return Update(new, gain, weighted_norm2(gram, change))
@@ -101,7 +107,6 @@ def inverse(gram: Array, shift: Array | None) -> Callable[[Array], Array]:
 
     LAPACK pays for each matrix, so many small systems are eliminated side by side instead.
     """
-    trials, rank = gram.shape[:2]
     extra = TINY if shift is None else shift + TINY
     if is_interleaved(gram):
         by_row = gram if gram.ndim == 4 else gram[..., None]
@@ -110,12 +115,16 @@ def inverse(gram: Array, shift: Array | None) -> Callable[[Array], Array]:
     if gram.ndim == 4:
         system = _eliminated(gram.transpose(1, 2, 0, 3), np.reshape(extra, (-1, 1)))
         return lambda r: _substitute(system, r.swapaxes(0, 1)).swapaxes(0, 1)
-    if trials >= 16 * rank:
-        root = _inverse_root(gram, extra)
-    else:
-        root = np.linalg.inv(np.linalg.cholesky(_shifted(gram, shift)))
+    root = inverse_root(gram, shift)
     # Two triangular factors keep the accuracy that one explicit inverse loses near singularity.
     return lambda r: root.swapaxes(1, 2) @ (root @ r)
+
+
+def inverse_root(gram: Array, shift: Array | None) -> Array:
+    """W with WᵀW = (G + S)⁻¹."""
+    if len(gram) >= 16 * gram.shape[1]:
+        return _root_by_elimination(gram, TINY if shift is None else shift + TINY)
+    return np.asarray(np.linalg.inv(np.linalg.cholesky(_shifted(gram, shift))))
 
 
 @cache
@@ -129,7 +138,7 @@ def _shifted(gram: Array, shift: Array | None) -> Array:
     return gram * scale + (tiny if shift is None else per_trial(shift + TINY) * identity)
 
 
-def _inverse_root(gram: Array, extra: Array | float) -> Array:
+def _root_by_elimination(gram: Array, extra: Array | float) -> Array:
     """D^-½ L⁻¹, from one elimination of G + S with the identity beside it."""
     trials, rank, _ = gram.shape
     both = np.zeros((rank, 2 * rank, trials))

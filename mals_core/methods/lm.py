@@ -13,7 +13,9 @@ import numpy as np
 from ..arrays import Array
 from ..fitting.batch import Batch
 from ..fitting.line import Lines
-from ..kernels.points import TINY, balanced, dot, join, per_trial, split
+from ..fitting.problem import Problem
+from ..kernels.gauss_newton import Whitened
+from ..kernels.points import TINY, Point, balanced, dot, join, per_trial, split
 from ..kernels.solve import inverse, mean_diagonal
 from ..options import option
 from .base import Method
@@ -40,17 +42,8 @@ class LM(Method):
         )
         damping = batch.memory["damping"] if number else np.full_like(before, self.damping)
         shift = damping * sum(mean_diagonal(gram) for gram in grams) / len(grams)
-        blocks = [inverse(gram, shift) for gram in grams]
-        descent = join(descents)
-
-        def damped(vector: Array) -> Array:
-            curved = join(problem.gauss_newton(point, split(vector, shape)))
-            return curved + per_trial(shift) * vector
-
-        def precondition(vector: Array) -> Array:
-            return join(block(p) for block, p in zip(blocks, split(vector, shape), strict=True))
-
-        change = _conjugate_gradients(damped, precondition, descent, self.inner)
+        solve = self._with_gaps if problem.mask else self._complete
+        descent, change = join(descents), solve(problem, point, grams, descents, shift)
         predicted = dot(descent + per_trial(shift) * change, change)
         lines = Lines.through(problem, point, split(change, shape), before)
         accepted = batch.offer(*lines.at(np.ones_like(before)))
@@ -62,12 +55,33 @@ class LM(Method):
         # A refused step is no sign of a stall while the quadratic model still promises a gain.
         return np.where(accepted, gain, predicted)
 
+    def _complete(
+        self, problem: Problem, point: Point, grams: Point, descents: Point, shift: Array
+    ) -> Array:
+        matrix = Whitened(point, descents, problem.grams(point), grams, shift)
+        solution = _conjugate_gradients(matrix, matrix.right_side, self.inner)
+        return join(matrix.change(solution))
+
+    def _with_gaps(
+        self, problem: Problem, point: Point, grams: Point, descents: Point, shift: Array
+    ) -> Array:
+        blocks, shape = [inverse(gram, shift) for gram in grams], problem.shape
+
+        def damped(vector: Array) -> Array:
+            curved = join(problem.masked_gauss_newton(point, split(vector, shape)))
+            return curved + per_trial(shift) * vector
+
+        def precondition(vector: Array) -> Array:
+            return join(block(p) for block, p in zip(blocks, split(vector, shape), strict=True))
+
+        return _conjugate_gradients(damped, join(descents), self.inner, precondition)
+
 
 def _conjugate_gradients(
     operator: Callable[[Array], Array],
-    precondition: Callable[[Array], Array],
     right: Array,
     iterations: int,
+    precondition: Callable[[Array], Array] = lambda vector: vector,
 ) -> Array:
     """Each trial ends on its own residual, so its step does not depend on the others."""
     solution, residual = np.zeros_like(right), right
@@ -79,14 +93,13 @@ def _conjugate_gradients(
         product = operator(direction)
         curvature = dot(direction, product)
         going &= curvature > 0
-        length = per_trial(np.divide(size, curvature, out=np.zeros_like(size), where=going))
+        length = per_trial(going * size / (abs(curvature) + TINY))
         solution += length * direction
         residual = residual - length * product
         preconditioned = precondition(residual)
         last_size, size = size, dot(residual, preconditioned)
         going &= size > enough
-        if not going.any():
+        if not np.count_nonzero(going):
             break
-        momentum = np.divide(size, last_size, out=np.zeros_like(size), where=going)
-        direction = preconditioned + per_trial(momentum) * direction
+        direction = preconditioned + per_trial(going * size / (abs(last_size) + TINY)) * direction
     return solution
