@@ -250,7 +250,7 @@ class Fit:
                 factor[...] = self.constraints[mode].project(np.where(empty, 0, factor), weights)
         for rows in self._chunks(np.arange(len(self._stop))):
             batch = self._all.subset(rows)
-            batch.cost = self._all.cost[rows] = self.problem.true_cost(batch.point)
+            batch.cost = self._all.cost[rows] = self.problem.cost(batch.point)
             self._record(rows, batch)
             self._filled = 0
             yield
