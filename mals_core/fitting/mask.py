@@ -53,7 +53,11 @@ class Mask:
         sums = self.contraction.with_others(pairs, mode)
         if mode == self.mode:
             is_shared = sums.shape[2] == 1
-            sums = sums[..., 0] if is_shared else arrange(sums[..., self.patterns], is_interleaved(sums))
+            sums = (
+                sums[..., 0]
+                if is_shared
+                else arrange(sums[..., self.patterns], is_interleaved(sums))
+            )
         return sums[:, _pair_indices(point[0].shape[1])[2]]
 
     def _pooled_pairs(self, factor: Array) -> Array:

@@ -11,7 +11,7 @@ G is (trials, R, R), or (trials, R, R, rows) when missing entries give each row 
 """
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -86,10 +86,7 @@ def projected_least_squares(
     # With the component as the slowest axis, each column is one run of memory.
     new = factor.copy(order="K") if interleaved else factor.swapaxes(0, 1).copy().swapaxes(0, 1)
     alone = np.add(factor + residual / pivots, gram_times(coupling, new), out=np.empty_like(new))
-    if gram.ndim == 4:
-        times_new = partial(np.einsum, "trsn,tsn->trn")
-    else:
-        times_new = times if interleaved else np.matmul
+    times_new = np.matmul if gram.ndim == 3 and not interleaved else gram_times
     parts = [
         (new[:, r : r + 1], alone[:, r : r + 1], coupling[:, r : r + 1], pivots[:, r : r + 1])
         for r in range(factor.shape[1])

@@ -81,7 +81,8 @@ def congruences(first: Model, second: Model, modes: Iterable[int]) -> Array:
 def best_pairing(scores: Array) -> Indices:
     """A different column for each row, with the highest total: the Hungarian method."""
     rows, columns = scores.shape
-    if len(set((favourites := scores.argmax(axis=1)).tolist())) == rows:
+    favourites: Indices = scores.argmax(axis=1)
+    if len(set(favourites.tolist())) == rows:
         return favourites
     row_price, column_price = np.zeros(rows), np.zeros(columns + 1)
     owner = np.full(columns + 1, -1)  # the last column is where each new row waits

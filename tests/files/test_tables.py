@@ -263,3 +263,8 @@ def test_columns_can_be_chosen():
 def test_what_cannot_be_read_is_named(files, cause):
     with pytest.raises(InputError, match=cause):
         read(files)
+
+
+def test_three_decimals_before_an_exponent_are_no_group_of_digits():
+    text = LONG.to_csv(sep=";", index=False, float_format="%.3e")
+    np.testing.assert_allclose(first({"a.csv": text.encode()}), TENSOR, rtol=1e-3)

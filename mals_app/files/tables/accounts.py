@@ -65,7 +65,9 @@ def _check_for_readings(grid: Grid, plan: Plan, unused: Indices) -> None:
         c for c in plan.columns(Role.LEFT_OUT) if c not in plan.beside and plan.layout != "long"
     ]
     for rows, columns in (lines[:MOST_LINES], plan.columns(Role.VALUE)), (plan.rows[:1], sides):
-        codes = grid.codes[np.ix_(np.array(rows, np.intp), np.array(columns, np.intp))]
+        if not len(rows) or not columns:
+            continue
+        codes = grid.codes[np.ix_(np.array(rows), np.array(columns))]
         for row, column in np.argwhere(grid.cells.kinds[codes] == TEXT):
             if _OUT_OF_RANGE.fullmatch(text := grid.texts_of([codes[row, column]])[0]):
                 raise no_number(rows[row], text, "missing")

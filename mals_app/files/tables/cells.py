@@ -1,5 +1,6 @@
 """Distinct cells, each known as empty, missing, a number or text, under either decimal mark."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -12,11 +13,12 @@ from mals_core import Array
 EMPTY, MISSING, NUMBER, TEXT = range(4)
 # How a number is written: 1500; 1.5; 1,5; and 1.500 and 1,500, whose mark may group digits.
 PLAIN, POINT, COMMA, MAYBE_POINT, MAYBE_COMMA = range(5)
-_MISSING = (
+_MISSING = {
     "na", "n/a", "n.a.", "<na>", "nan", "-nan", "null", "none", "missing",
     "-", "--", "–", "—", "?", ".",
-)  # fmt: skip
-_SPREADSHEET_ERROR = r"^#[\p{Lu}/0.¡¿]+[!?]?$"  # #N/A, #NV, #DIV/0! and their like in any language
+}  # fmt: skip
+# #N/A, #NV, #DIV/0! and their like in any language, which are in capitals.
+_SPREADSHEET_ERROR = re.compile(r"#([^\W\d_]|[/0.¡¿])+[!?]?")
 
 
 def number_pattern(decimal: str, thousands: str) -> str:
@@ -43,7 +45,7 @@ class Cells(NamedTuple):
         marks, numbers = _parsed(written)
         kinds = np.where(np.isnan(numbers), TEXT, NUMBER).astype(np.int8)
         if (words := np.flatnonzero(kinds == TEXT)).size:
-            kinds[words] = _kinds_of_words(texts.take(words))
+            kinds[words] = list(map(_kind_of_word, texts.take(words).to_pylist()))
         if missing:
             marked = _flags(pc.is_in(texts, pa.array(missing, texts.type)))
             kinds[marked], numbers[marked] = MISSING, np.nan
@@ -77,11 +79,14 @@ def _parsed(texts: Any) -> tuple[Any, Array]:
     used = _bytes_of(texts)
     grouping = "," * (b"," in used or b" " in used)  # the shorter pattern compiles faster
     with_point = _flags(pc.match_substring_regex(texts, number_pattern(".", grouping)))
-    points, commas = (pc.find_substring(texts, mark).to_numpy() for mark in ".,")
+    points, commas = (
+        pc.find_substring(texts, mark).to_numpy() if mark in used else np.full(len(texts), -1)
+        for mark in (b".", b",")
+    )
     after_point = pc.binary_length(texts).to_numpy() - points - 1
     with_comma = with_point & (points < 0)
     # Only a comma, or whole groups of digits after a point, can make the two readings differ.
-    if (doubtful := (commas >= 0) | ((points >= 0) & (after_point % 4 == 3))).any():
+    if (doubtful := (commas >= 0) | ((points >= 0) & (~with_point | (after_point == 3)))).any():
         pattern = number_pattern(",", ".")
         with_comma[doubtful] = _flags(pc.match_substring_regex(texts.filter(doubtful), pattern))
     either = MAYBE_POINT * (points >= 0) + MAYBE_COMMA * (commas >= 0)
@@ -102,10 +107,6 @@ def _bytes_of(texts: Any) -> bytes:
     return bytes(texts.buffers()[2] or b"")
 
 
-def _kinds_of_words(texts: Any) -> Any:
-    is_missing = _flags(pc.is_in(pc.utf8_lower(texts), pa.array(_MISSING)))
-    if b"#" in _bytes_of(texts):
-        is_missing = is_missing | _flags(pc.match_substring_regex(texts, _SPREADSHEET_ERROR))
-    return np.where(
-        pc.binary_length(texts).to_numpy() == 0, EMPTY, np.where(is_missing, MISSING, TEXT)
-    )
+def _kind_of_word(text: str) -> int:
+    is_error = text.isupper() and _SPREADSHEET_ERROR.fullmatch(text)
+    return MISSING if is_error or text.lower() in _MISSING else TEXT if text else EMPTY

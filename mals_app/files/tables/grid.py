@@ -51,10 +51,12 @@ class Grid:
             rows[np.arange(width) < piece.fields[:, None]] = piece.codes + size
             cells += piece.cells
             size += sum(len(each.kinds) for each in piece.cells)
+        del piece
+        release = pa.default_memory_pool().release_unused if len(cells) > 4 else lambda: None
+        release()
         joined = Cells.joined(cells)
-        if len(cells) > 4:
-            del cells, piece
-            pa.default_memory_pool().release_unused()
+        del cells
+        release()
         return cls(source, joined, codes, fields, **dialect)
 
     @cached_property
@@ -92,6 +94,8 @@ class Grid:
         return np.array(self.texts_of(codes.ravel()), dtype=object).reshape(codes.shape).tolist()
 
     def texts_of(self, codes: Any) -> list[str]:
+        if len(codes) < 6:  # a call of Arrow's costs as much as these few
+            return [self.cells.texts[code].as_py() for code in codes]
         return list(pc.call_function("array_take", [self.cells.texts, pa.array(codes)]).to_pylist())
 
     @cached_property

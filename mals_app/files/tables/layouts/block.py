@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,7 @@ class Block:
     above: str = ""
     below: str = ""
 
-    @property
+    @cached_property
     def width(self) -> int:
         return int(self.grid.extents[self.rows].max())
 

@@ -19,7 +19,7 @@ def cary(grid: Grid) -> Known | None:
     if len(grid.fields) < 4 or grid.codes.shape[1] < 3:
         return None
     # In the 3D export the names stand over one column each; else over wavelengths and values.
-    is_3d = grid.texts(0, slice(2, 3)) == ["Z Axis"]
+    is_3d = grid.kinds[0, 2] == TEXT and grid.texts(0, slice(2, 3)) == ["Z Axis"]
     names, units = grid.kinds[0, : grid.extents[1]], grid.kinds[1, : grid.extents[1]]
     in_pairs = (
         len(units) > 3

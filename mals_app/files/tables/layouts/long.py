@@ -90,7 +90,7 @@ def _could_be_long(block: Block) -> bool:
     if block.width < 3:
         return False
     opening = block.grid.codes[block.rows[:3000], : block.width]
-    repeats = [4 * len(np.unique(column)) <= 3 * len(opening) for column in opening.T[:4]]
+    repeats = [4 * len(set(column)) <= 3 * len(opening) for column in opening.T[:4].tolist()]
     return sum(repeats) >= 2 or bool(block.is_text[1:].any()) or len(opening) == 3000 or repeats[0]
 
 
