@@ -95,7 +95,7 @@ def test_files_sheets_and_labels_that_are_times_come_in_time(names):
 
 
 @pytest.mark.parametrize("names", [None, ["day", "assay"]])
-@pytest.mark.parametrize("levels", [(["1.5", "2.5"], list("xyz")), ([250, 260], [300, 310, 320])])
+@pytest.mark.parametrize("levels", [([1.5, 2.5], list("xyz")), ([250, 260], [300, 310, 320])])
 def test_two_header_lines_are_two_ways(names, levels):
     tensor, rows = RNG.random((5, 2, 3)), pd.Index(list("abcde"), name=names and "sample")
     tensor[1, 1] = np.nan

@@ -5,6 +5,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+import xarray as xr
 
 import mals_core as mc
 from mals_app.files import TableOptions, Unclear, read
@@ -268,3 +269,24 @@ def test_what_cannot_be_read_is_named(files, cause):
 def test_three_decimals_before_an_exponent_are_no_group_of_digits():
     text = LONG.to_csv(sep=";", index=False, float_format="%.3e")
     np.testing.assert_allclose(first({"a.csv": text.encode()}), TENSOR, rtol=1e-3)
+
+
+@pytest.mark.parametrize("above", ["", "Run 7\n\n", "Site,north\nDay,3\n"])
+@pytest.mark.parametrize("is_whole", [True, False])
+def test_two_header_lines_give_two_named_ways(above, is_whole):
+    kept = LONG if is_whole else LONG[(LONG["em"] > LONG["em"].min()) | (LONG["ex"] > 1)]
+    text = kept.pivot(index="sample", columns=["em", "ex"], values="signal").to_csv()
+    array = first({"a.csv": (above + text.replace("\n", "\n\n", 1)).encode()})
+    expected = kept.set_index(["sample", "em", "ex"])["signal"].to_xarray()
+    xr.testing.assert_allclose(array, expected)
+    assert len(array.attrs["left_out"].get("a.csv", [])) == len([*filter(None, above.split("\n"))])
+
+
+@pytest.mark.parametrize("gap", ["", "NaN"])
+def test_a_lost_label_does_not_make_data_of_the_others(gap):
+    slices = (pd.DataFrame(m, range(300, 360, 10), range(250, 275, 5)).to_csv() for m in TENSOR)
+    files = {
+        f"{n}.csv": text.replace(",255,", f",{gap},").encode() for n, text in enumerate(slices)
+    }
+    with pytest.raises(mc.InputError, match=r"Line 1, in column 3, has (no label|“NaN”)"):
+        first(files)

@@ -24,7 +24,7 @@ def left_out(grid: Grid, plan: Plan) -> list[str]:
     """A note for each line and column that is neither value nor label."""
     unused = grid.extents > 0
     unused[plan.rows] = False
-    unused[[] if plan.header is None else plan.header] = False
+    unused[[] if plan.header is None else [plan.header, *plan.further_headers]] = False
     rows = np.flatnonzero(unused)
     for row in rows[grid.has_numbers[rows]]:
         reason, option = (

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from operator import eq
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,8 @@ from .cells import EMPTY, Cells
 from .grid import Grid, Piece
 from .options import Role, TableOptions
 from .plan import Plan
+
+JOINT = "|"  # between the labels of two header lines
 
 
 def apply(grid: Grid, plan: Plan, options: TableOptions) -> dict[str, Part]:
@@ -188,21 +191,33 @@ def _matrices(
 def refolded(matrix: Part) -> Part | None:
     """The tensor that R or pandas has unfolded under headings of two parts, such as p1.Hip."""
     side, top = matrix.axes
-    for mark in "|._ :/-" if top.labels is not None and top.labels.dtype.kind == "U" else "":
+    for mark in JOINT + "._ :/-" if top.labels is not None and top.labels.dtype.kind == "U" else "":
         pairs = [re.split(f"[{mark}]+", label) for label in top.labels.tolist()]
-        if set(map(len, pairs)) != {2}:
-            continue
-        # The part that changes more slowly is the earlier axis.
-        halves = sorted(zip(*pairs, strict=True), key=lambda half: half[0] != half[1])
-        (slow, first), (fast, second) = (pd.factorize(np.array(half)) for half in halves)
-        shape = len(first), len(second)
-        if min(shape) > 1 and len(set(zip(slow, fast, strict=True))) == len(pairs) == math.prod(
-            shape
+        if (
+            set(map(len, pairs)) != {2}
+            or not all(map(all, pairs))
+            or len(set(map(tuple, pairs))) < len(pairs)
         ):
-            values = np.empty((len(matrix.values), *shape))
+            continue
+        named = zip(top.name.partition(JOINT)[::2], zip(*pairs, strict=True), strict=True)
+        # The part that changes more slowly is the earlier axis.
+        halves = sorted(named, key=lambda half: -sum(map(eq, half[1], half[1][1:])))
+        (first, slow), (second, fast) = (_part_axis(*half) for half in halves)
+        shape = len(first.labels), len(second.labels)
+        if min(shape) > 1 and len(pairs) * (2 if mark == JOINT else 1) >= math.prod(shape):
+            values = np.full((len(matrix.values), *shape), np.nan)
             values[:, slow, fast] = matrix.values
-            across = (
-                Axis("", labels.wavelengths_within(np.array(x, str))) for x in (first, second)
-            )
-            return Part(values, [side, *across])
+            return Part(values, [side, first, second])
     return None
+
+
+def _part_axis(name: str, texts: Sequence[str]) -> tuple[Axis, Indices]:
+    """Names stay in their order, and numbers are sorted."""
+    places, distinct = pd.factorize(np.array(texts))
+    found = _typed_headings(
+        tuple(enumerate(distinct.tolist())), 0, ".", TableOptions(labels="as written")
+    )
+    if len(set(found)) < len(found):  # 1 and 1.0
+        found = np.array(distinct, str)
+    order = np.arange(len(found)) if found.dtype.kind == "U" else np.argsort(found)
+    return Axis(name, found[order]), np.argsort(order)[places]

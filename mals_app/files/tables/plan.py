@@ -29,7 +29,8 @@ class Plan:
     above: str = ""
     below: str = ""
     beside: Mapping[int, str] = field(default_factory=dict)
-    # What only some instruments need.
+    # What only some layouts need.
+    further_headers: Sequence[int] = ()
     instrument: str = ""
     axis_names: tuple[str, str] = ("", "")  # of a matrix's rows and columns
     row_labels: Any = None  # where no column has them
@@ -60,6 +61,6 @@ class Plan:
         )
 
     def cell_roles(self, row: int) -> list[Role]:
-        if row == self.header:
+        if row in (self.header, *self.further_headers):
             return [Role.LABEL] * len(self.roles)
         return list(self.roles) if np.any(self.rows == row) else [Role.LEFT_OUT] * len(self.roles)

@@ -160,10 +160,17 @@ def _ordered_and_close(lines: Sequence[Array]) -> bool:
     )
 
 
+def _without_a_gap(opening: Array) -> Array:
+    is_gap = np.isnan(opening[0])
+    return opening[:, ~is_gap] if 4 * is_gap.sum() < len(is_gap) else opening
+
+
 def _are_labels(openings: Sequence[Array], what: str, option: str) -> bool:
     """From each slice's first two lines, or columns."""
     if any(opening.shape[0] < 2 or not opening.shape[1] for opening in openings):
         return False
+    # A label that was lost must not turn all the others into data.
+    openings = [_without_a_gap(opening) for opening in openings]
     first, second = ([opening[place] for opening in openings] for place in (0, 1))
     tests: tuple[Callable[[Sequence[Array]], bool], ...]
     tests = _identical, _ordered_and_shared, _evenly_spaced, _ordered_and_close
