@@ -18,13 +18,14 @@ from .labelled import Part, labelled
 from .room import room_for_bytes
 from .stacking import by_sample, stack
 from .tables import accounts, text
-from .tables.apply import apply, refolded
+from .tables.apply import apply
 from .tables.grid import Grid
 from .tables.labels import in_order
 from .tables.layouts import propose
 from .tables.layouts.aqualog import ABSORBANCE
 from .tables.options import TableOptions
 from .tables.plan import Plan
+from .tables.refolding import refolded
 
 # By suffixes: the function, imported on first use, that gives a file's arrays or tables.
 READERS = {
@@ -133,8 +134,9 @@ class Intake:
         if len(matrices) > 1:
             return {f"{len(matrices)} slices": stack(matrices)} | tensors
         for name, matrix in matrices.items():
-            if folded := refolded(matrix):
-                return {name: folded} | tensors
+            with blaming(name):
+                if folded := refolded(matrix, self.options):
+                    return {name: folded} | tensors
             if any(matrix.values.shape == tensor.values.shape[1:] for tensor in tensors.values()):
                 return tensors | {
                     name: Part(matrix.values[None], [Axis(), *matrix.axes])

@@ -290,3 +290,28 @@ def test_a_lost_label_does_not_make_data_of_the_others(gap):
     }
     with pytest.raises(mc.InputError, match=r"Line 1, in column 3, has (no label|“NaN”)"):
         first(files)
+
+
+def two_headers(lower, upper="a,a,a,b,b,b,c,c,c"):
+    rows = (f"s{n}," + ",".join(f"{n}.{k}5" for k in range(9)) for n in range(4))
+    return {"a.csv": "\n".join([f",{upper}", f",{lower}", *rows, ""]).encode()}
+
+
+@pytest.mark.parametrize("same", ["300.0", "3.0e2"])
+def test_one_number_in_two_spellings_is_one_label_under_two_headers(same):
+    array = first(two_headers(f"300,310,320,{same},310,320,300,310,320"))
+    xr.testing.assert_equal(array, first(two_headers("300,310,320," * 2 + "300,310,320")))
+
+
+@pytest.mark.parametrize(
+    ("lower", "cause"),
+    [
+        ("300,310,320,n/a,310,320,300,310,320", "“b / n/a” has “n/a” among labels that are"),
+        ("300,310,320,300,,320,300,310,320", "“b / ” has no label"),
+        ("300,310,320,300,300.0,320,300,310,320", "“b / 300.0” repeats"),
+        ("x,y,z,x,Y,z,x,y,z", "“b / Y” has “Y”: they differ only in case"),
+    ],
+)
+def test_an_odd_label_under_two_headers_is_named_and_adds_no_slice(lower, cause):
+    with pytest.raises(Unclear, match=cause):
+        first(two_headers(lower))

@@ -1,15 +1,12 @@
 """The one reader: it follows a plan, and guesses nothing."""
 
 import math
-import re
 from collections.abc import Sequence
 from functools import lru_cache
-from operator import eq
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from mals_core import Array, Indices
 from mals_core.limits import MAX_ENTRIES
@@ -20,12 +17,10 @@ from ..labelled import Part
 from ..room import room_for_entries
 from . import labels
 from .accounts import cut_off, no_number
-from .cells import EMPTY, Cells
-from .grid import Grid, Piece
+from .cells import EMPTY
+from .grid import Grid
 from .options import Role, TableOptions
 from .plan import Plan
-
-JOINT = "|"  # between the labels of two header lines
 
 
 def apply(grid: Grid, plan: Plan, options: TableOptions) -> dict[str, Part]:
@@ -166,15 +161,11 @@ def _typed_headings(
     headings: Sequence[tuple[int, str]], row: int, decimal: str, options: TableOptions
 ) -> Any:
     columns, texts = zip(*headings, strict=True)
-    places: Any = np.arange(len(columns), dtype=np.int32)
-    line = Grid.of(
-        "", [Piece([Cells.of_texts(pa.array(texts, pa.string()))], places, places[-1:] + 1)]
-    )
 
     def where(place: int) -> str:
         return f"Line {row + 1}, in column {columns[place] + 1},"
 
-    return labels.wavelengths_within(labels.typed(line, line.codes[0], where, decimal, options))
+    return labels.of_headings(texts, where, decimal, options)
 
 
 def _matrices(
@@ -186,38 +177,3 @@ def _matrices(
         top = Axis(plan.axis_names[1], _headings(plan, [columns[place] for place in own], options))
         parts[sample] = Part(values[:, own], [side, top])
     return parts
-
-
-def refolded(matrix: Part) -> Part | None:
-    """The tensor that R or pandas has unfolded under headings of two parts, such as p1.Hip."""
-    side, top = matrix.axes
-    for mark in JOINT + "._ :/-" if top.labels is not None and top.labels.dtype.kind == "U" else "":
-        pairs = [re.split(f"[{mark}]+", label) for label in top.labels.tolist()]
-        if (
-            set(map(len, pairs)) != {2}
-            or not all(map(all, pairs))
-            or len(set(map(tuple, pairs))) < len(pairs)
-        ):
-            continue
-        named = zip(top.name.partition(JOINT)[::2], zip(*pairs, strict=True), strict=True)
-        # The part that changes more slowly is the earlier axis.
-        halves = sorted(named, key=lambda half: -sum(map(eq, half[1], half[1][1:])))
-        (first, slow), (second, fast) = (_part_axis(*half) for half in halves)
-        shape = len(first.labels), len(second.labels)
-        if min(shape) > 1 and len(pairs) * (2 if mark == JOINT else 1) >= math.prod(shape):
-            values = np.full((len(matrix.values), *shape), np.nan)
-            values[:, slow, fast] = matrix.values
-            return Part(values, [side, first, second])
-    return None
-
-
-def _part_axis(name: str, texts: Sequence[str]) -> tuple[Axis, Indices]:
-    """Names stay in their order, and numbers are sorted."""
-    places, distinct = pd.factorize(np.array(texts))
-    found = _typed_headings(
-        tuple(enumerate(distinct.tolist())), 0, ".", TableOptions(labels="as written")
-    )
-    if len(set(found)) < len(found):  # 1 and 1.0
-        found = np.array(distinct, str)
-    order = np.arange(len(found)) if found.dtype.kind == "U" else np.argsort(found)
-    return Axis(name, found[order]), np.argsort(order)[places]

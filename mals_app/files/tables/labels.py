@@ -8,14 +8,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from mals_core import Array, Indices
 
 from ...axes import WAVELENGTHS
 from ..errors import Unclear
 from ..labelled import natural_key
-from .cells import EMPTY
-from .grid import Grid
+from .cells import EMPTY, Cells
+from .grid import Grid, Piece
 from .options import TableOptions
 
 _NAME_LIKE = re.compile(r"0[0-9]|[0-9]{16}|[0-9]+E[0-9]+$")  # 007, 1E2, or too long for a float
@@ -59,6 +60,15 @@ def typed(
     return np.array(_in_one_case(texts, where, options))
 
 
+def of_headings(
+    texts: Sequence[str], where: Callable[[int], str], decimal: str, options: TableOptions
+) -> Any:
+    places: Any = np.arange(len(texts), dtype=np.int32)
+    cells = Cells.of_texts(pa.array(texts, pa.string()))
+    line = Grid.of("", [Piece([cells], places, places[-1:] + 1)])
+    return wavelengths_within(typed(line, line.codes[0], where, decimal, options))
+
+
 def as_numbers(numbers: Array) -> Any:
     return (
         numbers.astype(np.int64)
@@ -84,8 +94,9 @@ def _in_one_case(
     for place, text in enumerate(texts):
         other = first.setdefault(text.casefold(), place)
         if texts[other] != text and options.labels is None:
+            second = where(place)[0].lower() + where(place)[1:]
             raise Unclear(
-                f"{where(other)} has “{texts[other]}”, and {where(place).lower()} has “{text}”: "
+                f"{where(other)} has “{texts[other]}”, and {second} has “{text}”: "
                 "they differ only in case.",
                 "labels",
             )

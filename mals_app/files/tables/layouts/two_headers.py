@@ -5,10 +5,10 @@ from itertools import accumulate, groupby, pairwise
 
 import numpy as np
 
-from ..apply import JOINT
 from ..cells import NUMBER, TEXT
 from ..grid import Grid
 from ..plan import Plan
+from ..refolding import JOINT
 from .known import Known, matrix_under
 
 
@@ -35,7 +35,7 @@ def _pairs(grid: Grid, *lines: int) -> list[str] | None:
     pairs = list(map(JOINT.join, zip(upper, lower, strict=True)))
     is_grid = len(set(pairs)) == len(pairs) > max(3, counts[0] * counts[1] / 2)
     has_runs = any(len(list(groupby(own))) == len(set(own)) for own in (upper, lower))
-    return pairs if is_grid and has_runs and min(counts) > 1 and "" not in upper + lower else None
+    return pairs if is_grid and has_runs and min(counts) > 1 and "" not in upper else None
 
 
 def _known(grid: Grid, upper: int, lower: int, below: list[int], pairs: list[str]) -> Known:
