@@ -1,6 +1,7 @@
 """Tables as people really save them."""
 
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -315,3 +316,11 @@ def test_one_number_in_two_spellings_is_one_label_under_two_headers(same):
 def test_an_odd_label_under_two_headers_is_named_and_adds_no_slice(lower, cause):
     with pytest.raises(Unclear, match=cause):
         first(two_headers(lower))
+
+
+def test_a_lost_label_at_the_edge_of_a_table_with_two_headers_is_named():
+    lower = "x,y,z," * 2 + "x,y,z"
+    with pytest.raises(Unclear, match="“ / x” has no label"):
+        first(two_headers(lower, ",a,a,b,b,b,c,c,c"))
+    with pytest.raises(Unclear, match=r"Line 3, .* has no label"):
+        first({"a.csv": re.sub(rb"s\d", b"", two_headers(lower)["a.csv"])})

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..cells import NUMBER, TEXT
 from ..grid import Grid
+from ..options import Role
 from ..plan import Plan
 from ..refolding import JOINT
 from .known import Known, matrix_under
@@ -35,7 +36,7 @@ def _pairs(grid: Grid, *lines: int) -> list[str] | None:
     pairs = list(map(JOINT.join, zip(upper, lower, strict=True)))
     is_grid = len(set(pairs)) == len(pairs) > max(3, counts[0] * counts[1] / 2)
     has_runs = any(len(list(groupby(own))) == len(set(own)) for own in (upper, lower))
-    return pairs if is_grid and has_runs and min(counts) > 1 and "" not in upper else None
+    return pairs if is_grid and has_runs and min(counts) > 1 else None
 
 
 def _known(grid: Grid, upper: int, lower: int, below: list[int], pairs: list[str]) -> Known:
@@ -47,6 +48,7 @@ def _known(grid: Grid, upper: int, lower: int, below: list[int], pairs: list[str
     def amend(plan: Plan) -> Plan:
         headings = list(plan.headings)
         headings[1 : len(pairs) + 1] = pairs
-        return replace(plan, headings=headings, further_headers=[upper, *below[:is_named]])
+        roles, further = [Role.LABEL, Role.VALUE, *plan.roles[2:]], [upper, *below[:is_named]]
+        return replace(plan, headings=headings, roles=roles, further_headers=further)
 
     return Known("", matrix_under(lower + 1, below[is_named] + 1), names, amend)
