@@ -1,6 +1,5 @@
 """Model: the best decomposition of the current tensor, and how far to trust it."""
 
-import math
 from dataclasses import replace
 from functools import partial
 
@@ -12,7 +11,7 @@ from mals_app.figures import loadings, style, tensor
 from mals_app.figures import model as figures
 from mals_app.files.downloads import reports
 from mals_app.files.downloads.exports import workbook
-from mals_app.files.downloads.model_files import MODEL_FORMATS, TENSOR_BYTES, Saved, tensor_file
+from mals_app.files.downloads.model_files import MODEL_FORMATS, TENSORS, Saved, tensor_file
 from mals_app.spectra import Fluorophores
 from mals_app.text import model as words
 from mals_app.text import snippets
@@ -147,19 +146,14 @@ def saving(fitted: orders.Fitted) -> None:
         dataset, rank=race.rank, starts=starts, sample_mode=samples, seed=race.seed,
         **race.constraints, cost=fitted.model.cost, explained=fitted.model.explained,
     )  # fmt: skip
-
-    def tensor_of(name: str) -> bytes:
-        data, own = units.values(dataset.values), units.values(fitted.model.to_tensor())
-        values = np.where(np.isnan(data), own, data) if name == "completed" else data - own
-        return tensor_file(values, axes, name, record)
-
-    saved, tensor_bytes = Saved(model, axes, record, units), TENSOR_BYTES * math.prod(dataset.shape)
+    saved = Saved(model, axes, record, units)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("**Save**", width="content")
         for label, (name, write) in MODEL_FORMATS.items():
             downloads.button(label, partial(write, saved), name, saved.peak_bytes)
-        for label, name in ("Completed tensor", "completed"), ("Residuals", "residuals"):
-            downloads.button(label, partial(tensor_of, name), f"{name}.nc", tensor_bytes)
+        for label, name in TENSORS.items():
+            content = partial(tensor_file, name, dataset.values, fitted.model, saved)
+            downloads.button(label, content, f"{name}.nc", saved.tensor_bytes)
     if any(np.isnan(offsets).any() for offsets in units.offsets.values()):
         st.caption("Gaps that run all across a centred axis stay empty: they have no mean to add.")
 

@@ -129,9 +129,15 @@ def test_scores_of_scaled_samples_follow_the_amounts():
     )
 
 
-def test_a_completed_tensor_keeps_its_labels():
-    (array,) = read({"a.nc": tensor_file(ARRAY.values, DATASET.axes, "completed", {})}).values()
-    assert array.equals(ARRAY)
+def test_the_completed_tensor_and_the_residuals_have_the_datas_labels_and_units():
+    holed = ARRAY.copy()
+    holed[1, 1, 1] = np.nan
+    dataset = Dataset.of_array("a", holed, "").prepared(Preparation(scale=(0,)))
+    model = mc.decompose(dataset.values, 3)
+    saved = Saved(dataset.units.model(model), dataset.axes, {}, dataset.units)
+    for name, expected in ("completed", ARRAY), ("residuals", holed - ARRAY):
+        (array,) = read({"a.nc": tensor_file(name, dataset.values, model, saved)}).values()
+        xr.testing.assert_allclose(array, expected, atol=1e-6)
 
 
 @pytest.mark.parametrize(("name", "write"), MODEL_FORMATS.values())

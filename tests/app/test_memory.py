@@ -15,7 +15,7 @@ import mals_core as mc
 from mals_app.datasets import Dataset
 from mals_app.files import TableOptions, examine, read
 from mals_app.files.downloads import reports
-from mals_app.files.downloads.model_files import MODEL_FORMATS, Saved
+from mals_app.files.downloads.model_files import MODEL_FORMATS, TENSORS, Saved, tensor_file
 from mals_app.files.labelled import labelled
 from mals_app.files.room import BUFFERS, granted_by
 from mals_app.lesson import experiments
@@ -88,6 +88,16 @@ def test_saving_a_model_stays_within_its_estimate(kind):
     )
     write(small)
     assert traced(lambda: write(long)) < long.peak_bytes
+
+
+@pytest.mark.parametrize("name", TENSORS.values())
+def test_saving_a_tensor_does_too(name):
+    data = dataset_of((60, 60, 60), 0.2).prepared(Preparation(scale=(0,), centre=(1,)))
+    model = mc.fit(data.values, 2, max_iter=1).best
+    saved = Saved(model, data.axes, {}, data.units)
+    write = partial(tensor_file, name, data.values, model, saved)
+    write()
+    assert saved.tensor_bytes / 3 < traced(write) < saved.tensor_bytes
 
 
 def test_the_comparisons_archive_stays_within_its_estimate():

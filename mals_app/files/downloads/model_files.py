@@ -2,12 +2,13 @@
 
 import io
 import json
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from mals_core import Model
+from mals_core import Array, Model
 
 from ...axes import LETTERS, Axis
 from ...units import Units
@@ -28,6 +29,10 @@ class Saved(NamedTuple):
     def samples(self) -> int:
         """Their mode, which format 1 took to be the first."""
         return int(self.record.get("sample_mode", 0))
+
+    @property
+    def tensor_bytes(self) -> int:
+        return self.peak_bytes + TENSOR_BYTES * math.prod(map(len, self.model.factors))
 
     @property
     def peak_bytes(self) -> int:
@@ -116,10 +121,18 @@ MODEL_FORMATS: dict[str, tuple[str, Callable[[Saved], bytes]]] = {
 }
 
 
-def tensor_file(values: Any, axes: Sequence[Axis], name: str, record: dict[str, Any]) -> bytes:
-    """NetCDF, which holds labels, opens in MATLAB, R and Python, and can be uploaded again."""
+TENSORS = {"Completed tensor": "completed", "Residuals": "residuals"}
+
+
+def tensor_file(name: str, values: Array, model: Model, saved: Saved) -> bytes:
+    """From the prepared values and their model, in the data's units.
+
+    NetCDF holds labels, opens in MATLAB, R and Python, and can be uploaded again.
+    """
     from ..labelled import labelled
 
-    plain = [Axis(axis.name.replace("/", "∕"), axis.labels) for axis in axes]
-    array = labelled(values, plain, record=json.dumps(record)).rename(name)
+    data, own = saved.units.values(values), saved.units.values(model.to_tensor())
+    result = np.where(np.isnan(data), own, data) if name == "completed" else data - own
+    plain = [Axis(axis.name.replace("/", "∕"), axis.labels) for axis in saved.axes]
+    array = labelled(result, plain, record=json.dumps(saved.record)).rename(name)
     return bytes(array.to_netcdf(engine="h5netcdf"))
