@@ -119,7 +119,8 @@ def point_bytes(shape: Sequence[int], rank: int) -> int:
 
 def trial_bytes(shape: Sequence[int], rank: int, has_missing: bool) -> int:
     """The work space of one trial of any method. With gaps, each row has a Gram matrix."""
-    return point_bytes(shape, rank) * (40 + 5 * rank * has_missing) + 256 * rank**2
+    by_rows = point_bytes(shape, rank) * (40 + 5 * rank * has_missing)
+    return by_rows + 96 * len(shape) * rank**2
 
 
 def fitting_bytes(shape: Sequence[int], rank: int, has_missing: bool, trials: int) -> int:

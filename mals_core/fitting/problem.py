@@ -198,7 +198,8 @@ class Problem:
     def trial_entries(self, rank: int) -> int:
         """Roughly the work space of one trial, beside the contractions' buffers."""
         rows = max(sum(self.shape), sum(self.folding.shape) // 2)
-        return 16 * rank * (rows * (1 if self.mask is None else 1 + rank // 4) + rank)
+        by_row = 1 if self.mask is None else 1 + rank // 4
+        return 16 * rank * (rows * by_row + rank * self.ways // 3)
 
     def batch_size(self, rank: int) -> int:
         """Enough trials to fill matrix products and long loops, few enough to stay in cache."""

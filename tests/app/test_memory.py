@@ -23,7 +23,7 @@ from mals_app.preparation import Preparation
 from mals_app.ui import downloads
 from mals_app.upload import Upload
 from mals_app.work import batches, orders
-from mals_app.work.memory import MEMORY, PREPARING
+from mals_app.work.memory import MEMORY, PREPARING, fitting_bytes
 from tests.files.writers import WRITERS
 
 FEW = {"trials": 20, "max_iter": 8}
@@ -65,6 +65,13 @@ def test_a_job_stays_within_its_estimate(kind, shape, missing):
     data = dataset_of(shape, missing)
     order = KINDS[kind](data, mc.Race(data.data, 3, mc.Contender(mc.LM()), **FEW))
     assert order.peak_bytes / 100 < peak_of(order) < order.peak_bytes
+
+
+@pytest.mark.parametrize("method", ["mals", *mc.METHODS])
+@pytest.mark.parametrize("shape", [(2,) * 3, (2,) * 6, (2, 2, 2, 2, 2, 140)])
+def test_a_rank_far_above_the_lengths_does_too(method, shape):
+    fit = partial(mc.fit, dataset_of(shape).values, 60, method=method, trials=8, max_iter=2)
+    assert traced(fit) < fitting_bytes(shape, 60, False, 8)
 
 
 def test_the_lessons_largest_experiment_does_too():
