@@ -14,7 +14,8 @@ from mals_core.racing import share_text
 
 setup = frame.setup()
 dataset, race = setup.dataset, setup.searching_race
-everyone = live.start("race" if race == setup.race else "outcomes", orders.race(dataset, race))
+slot = "race" if race == setup.race else "outcomes"
+everyone = live.start(slot, orders.race(dataset, race), wait=False)
 view = None if everyone.running else everyone.latest.value
 result = view.summary(setup.threshold)[0] if view else None
 

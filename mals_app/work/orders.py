@@ -107,7 +107,8 @@ def close_up(dataset: Dataset, settings: mc.Race, trial: int, follow: bool) -> O
     )
     rounds = min(settings.searcher.search.round_limit(settings.max_iter), max(1, spare // a_round))
     work = partial(_close_up, replace(settings, trials=1), trial, follow, rounds)
-    return order_of(dataset, settings.rank, work, rounds * a_round + followed, 1)
+    order = order_of(dataset, settings.rank, work, rounds * a_round + followed, 1)
+    return order if follow else replace(order, head_start=0)  # alone, it is at the foot of a page
 
 
 def _close_up(settings: mc.Race, trial: int, follow: bool, most_rounds: int) -> Work[Close]:

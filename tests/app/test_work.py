@@ -4,6 +4,8 @@ import gc
 import sys
 import time
 import weakref
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -172,6 +174,30 @@ def test_a_newcomer_with_nothing_to_show_goes_before_those_that_have(guests):
     watch = guests[1].watch("race", Order("", newcomer, 0))
     until(lambda: not watch.running)
     assert 1 <= watch.latest.value <= 3
+
+
+def test_landscapes_at_the_foot_of_pages_do_not_go_before_a_first_curve(guests):
+    data, started = Dataset.of_recipe("", mc.PaperTensor()), set()
+    landscape = orders.close_up(data, mc.Race(data.data), 0, follow=False)
+
+    def silent(number):
+        while True:
+            started.add(number)
+            time.sleep(0.001)
+            yield
+
+    def first_curve():
+        for slot in range(10):
+            order = replace(landscape, key=slot, start=partial(silent, slot))
+            guests[0].watch(str(slot), order)
+        for _ in range(4):
+            time.sleep(TURN)
+            yield
+        return len(started)
+
+    watch = guests[1].watch("race", Order("", first_curve, 0))
+    until(lambda: not watch.running)
+    assert watch.latest.value <= 2
 
 
 def test_a_users_method_that_exits_is_a_message(guests):
