@@ -53,6 +53,11 @@ function mount(parent) {
     }),
   );
   for (const part of [plot, frame]) plot.resizes.observe(part);
+  plot.sightings = new IntersectionObserver((entries) => {
+    plot.isOutOfSight = !entries.at(-1).isIntersecting;
+    plot.update();
+  });
+  plot.sightings.observe(plot);
   return plot;
 }
 
@@ -119,13 +124,15 @@ export default function ({ data, parentElement, setTriggerValue }) {
   plot.style.height = `${data.height}px`;
   plot.wanted = data;
   // An update that a newer one has overtaken is skipped.
-  inTurn(plot, (Plotly) => plot.wanted === data && plot.isConnected && draw(Plotly, plot, data, setTriggerValue));
+  const isDue = () => plot.wanted === data && plot.isConnected && !(data.passing && plot.isOutOfSight);
+  plot.update = () => inTurn(plot, (Plotly) => isDue() && draw(Plotly, plot, data, setTriggerValue));
+  plot.update();
 
   // Streamlit also calls this for an update that the next has overtaken, while the chart lives on.
   return () =>
     setTimeout(() => {
       if (plot.isConnected) return;
-      plot.resizes.disconnect();
+      for (const observer of [plot.resizes, plot.sightings]) observer.disconnect();
       inTurn(plot, (Plotly) => Plotly.purge(plot));
     });
 }

@@ -3,6 +3,9 @@
 import base64
 import gzip
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from importlib.metadata import version
 from typing import Any
@@ -17,6 +20,7 @@ from ..figures.style import INK, Figure
 from .components import component
 
 _PLOTLY_PATH = f"mals/plotly-{version('plotly')}.js"
+_is_passing = ContextVar("is passing", default=False)
 
 
 @cache
@@ -45,6 +49,16 @@ def _encoded(value: Any) -> Any:
     return {"dtype": kind, "bdata": data, "shape": ",".join(map(str, value.shape))}
 
 
+@contextmanager
+def passing(is_passing: bool) -> Iterator[None]:
+    """For figures that others will soon replace. The browser draws only those in sight."""
+    token = _is_passing.set(is_passing)
+    try:
+        yield
+    finally:
+        _is_passing.reset(token)
+
+
 def preload() -> None:
     """Fetch plotly.js while the widgets are being drawn."""
     component("chart")(data={"plotly": _PLOTLY_PATH}, key="preload", height=0)
@@ -62,6 +76,7 @@ def show(figure: Figure, title: str, height: int = 380, clickable: bool = False)
         "title": title,
         "height": height,
         "clickable": clickable,
+        "passing": _is_passing.get(),
         "plotly": _PLOTLY_PATH,
         "ink": INK,
     }

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.errors import StreamlitInvalidLayoutContextError
 
 from ..work.pool import POOL, Order
 from ..work.visitor import Watch
-from . import controls
+from . import chart, controls
 from .address import write_address
 from .session import held, visitor
 from .widgets import problem
@@ -22,7 +23,8 @@ def start(slot: str, order: Order[T], wait: bool = True) -> Watch[T]:
     """Begin or rejoin a job. A moment's wait for its first result spares an empty frame."""
     watch = visitor().watch(slot, order)
     if wait:
-        watch.wait(FIRST_WAIT + (0 if order.heavy else INTERVAL * (_crowding() - 1)))
+        is_soon = order.head_start and not order.heavy
+        watch.wait(FIRST_WAIT + (INTERVAL * (_crowding() - 1) if is_soon else 0))
     return watch
 
 
@@ -37,7 +39,11 @@ def part(name: str, draw: Callable[[], None], every: float | None = None) -> Non
 
     def run() -> None:
         controls.take_edits()
-        action()
+        try:
+            action()
+        except StreamlitInvalidLayoutContextError:
+            st.empty()  # ends this run quietly if a newer one has taken its containers
+            raise
         write_address(name)
 
     # Streamlit knows a fragment by this and its place, which one on another page can have too.
@@ -57,7 +63,8 @@ def follow(
     def redraw() -> None:
         if not all(watch.running for watch in running):
             st.rerun()  # only a full run can end the polling
-        draw()
+        with chart.passing(bool(running)):
+            draw()
 
     part(name, redraw, interval if running else None)
 

@@ -159,3 +159,19 @@ def test_the_keyboards_focus_stays_where_a_button_was(new_tab):
         tab.page.get_by_role("button", name=pressed).first.press("Enter")
         tab.settled()
         expect(tab.page.locator(":focus")).to_contain_text(focused)
+
+
+def test_a_chart_out_of_sight_is_drawn_when_it_is_reached_or_the_run_ends(new_tab):
+    tab = new_tab(LONG_RUN, size=(390, 600))
+    is_current = "plot.shown.endsWith(plot.wanted.figure)"
+    tab.see("Running")
+    tab.chart("Final costs").scroll_into_view_if_needed()
+    tab.wait_for("Final costs", f"plot.data.length && {is_current}")
+    tab.page.get_by_test_id("stMain").evaluate("main => main.scrollTo(0, 0)")
+    tab.wait_for("Final costs", "plot.isOutOfSight && (window.seen = new Set())")
+    tab.wait_for("Final costs", "window.seen.add(plot.wanted.figure).size > 4")
+    drawn = "[...window.seen].slice(2).map((figure) => plot.shown.endsWith(figure))"
+    assert not any(tab.wait_for("Final costs", drawn))
+    tab.press("Stop")
+    tab.see("Stopped")
+    tab.wait_for("Final costs", f"plot.isOutOfSight && {is_current}")

@@ -33,6 +33,23 @@ sidebar.draw = lambda draw=sidebar.draw: time.sleep(0.5) or draw()
 runtime.MESSAGE_FLUSH_INTERVAL_SECS = 0.6
 launcher.main()
 """
+OUTRUN = """
+import time
+import streamlit as st
+from mals_app.ui import live
+st.session_state.page = ""
+runs = st.session_state.runs = st.session_state.get("runs", 0) + 1
+st.button("Again")
+(side := st.container()).empty()
+
+def draw():
+    side.text(f"Run {runs}, draw {len(draws)}")
+    time.sleep(len(draws))
+    draws.append(side.text("Drawn"))
+
+draws = []
+live.part("side", draw, 0.1)
+"""
 KEEP_SOCKETS = """window.WebSocket = class extends WebSocket {
     constructor(url, ...rest) {
         super(window.away ? url + "-away" : url, ...rest);
@@ -179,3 +196,17 @@ def test_a_study_outlives_the_scheduler_and_the_next_one_finds_it_again(new_tab)
             sent = [task for task in client.get_task_stream() if "Given" in str(task["key"])]
             assert 0 < len(sent) < len(client.get_task_stream()) / 3
             tab.page.goto("about:blank")
+
+
+def test_a_live_part_that_a_new_run_overtakes_logs_no_error(new_tab, tmp_path):
+    (script := tmp_path / "outrun.py").write_text(OUTRUN)
+    command = sys.executable, "-m", "streamlit", "run", str(script), "--server.headless=true"
+    with (
+        open(tmp_path / "log", "w") as log,
+        server((*command, "--server.port"), stderr=log) as (url, _),
+    ):
+        tab = new_tab(address=url)
+        tab.see(re.compile("Run 1, draw [2-9]"))
+        tab.press("Again")
+        tab.see(re.compile("Run 2, draw [3-9]"))
+    assert "Traceback" not in (tmp_path / "log").read_text()
