@@ -20,6 +20,7 @@ ONE_CHART = (
     *(sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("one_chart.py"))),
     *("--server.headless=true", "--server.address=127.0.0.1", "--server.port"),
 )
+SELDOM = 100  # ms between looks at a long run, which a look at every frame would slow
 HAS_CURVES = "plot.data.length > 0"
 STOPPED, DONE = (f"document.body.textContent.includes('{word}')" for word in ("Stopped", "Done"))
 _CLOCK = """for (const type of ['keydown', 'pointerup'])
@@ -34,8 +35,9 @@ def open_tab(browser, url, path=""):
     return tab
 
 
-def seconds_until(tab, title, condition):
-    return tab.wait_for(title, f"({condition}) && performance.now() - window.acted") / 1000
+def seconds_until(tab, title, condition, polling="raf"):
+    clock = f"({condition}) && performance.now() - window.acted"
+    return tab.wait_for(title, clock, polling=polling) / 1000
 
 
 def remember(tab, title):
@@ -122,7 +124,7 @@ def whole_run(browser, url):
     tab = open_tab(browser, url, "?trials=10000")
     tab.nudge("Angle θ")
     tab.see("Running")
-    seconds = seconds_until(tab, "Convergence", DONE)
+    seconds = seconds_until(tab, "Convergence", DONE, SELDOM)
     tab.page.close()
     race = mc.Race(mc.PaperTensor(0.0567), trials=10_000)
     library = best_time(lambda: drain(RaceRun(race).steps()))
@@ -132,13 +134,13 @@ def whole_run(browser, url):
 def many_runs(tab):
     tab.go("Arena")
     first = seconds_until(tab, "Success rates", HAS_CURVES)
-    whole = seconds_until(tab, "Success rates", DONE)
+    whole = seconds_until(tab, "Success rates", DONE, SELDOM)
     row("The arena: its first cells; all", f"{figure(first)}; {figure(whole)}", "1 s; 15 s")
     tab.go("Tune")
     tab.see("run again on a fresh seed")
     tab.press("Find the best settings")
     is_confirmed = "document.body.textContent.includes('On the fresh seed')"
-    row("The tuner", figure(seconds_until(tab, "Study", is_confirmed)), "10 s")
+    row("The tuner", figure(seconds_until(tab, "Study", is_confirmed, SELDOM)), "10 s")
 
 
 def large_upload(browser, url, folder):

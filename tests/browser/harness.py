@@ -110,13 +110,13 @@ class Tab:
     def chart(self, title):
         return self.page.get_by_role("figure", name=title, exact=True)
 
-    def wait_for(self, title, condition="plot._fullData.length > 0", timeout=60_000):
+    def wait_for(self, title, condition="plot._fullData.length > 0", timeout=60_000, polling="raf"):
         """Until a JavaScript condition on the chart `plot` holds; gives its value."""
         script = f"""() => {{
             const plot = document.querySelector(`.mals-chart[aria-label="{title}"]`);
             try {{ return plot && plot._fullData && ({condition}); }} catch {{ return false; }}
         }}"""
-        return self.page.wait_for_function(script, timeout=timeout).json_value()
+        return self.page.wait_for_function(script, timeout=timeout, polling=polling).json_value()
 
     def see(self, text):
         expect(self.page.get_by_text(text).first).to_be_visible()
