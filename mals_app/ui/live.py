@@ -10,6 +10,7 @@ from ..work.pool import POOL, Order
 from ..work.visitor import Watch
 from . import chart, controls
 from .address import write_address
+from .private import NO_FADING
 from .session import held, visitor
 from .widgets import problem
 
@@ -67,6 +68,8 @@ def follow(
             draw()
 
     part(name, redraw, interval if running else None)
+    if running:
+        st.html(NO_FADING)  # which would begin at every update, and keep the browser painting
 
 
 def status(slot: str, watch: Watch[Any], done: str = "Done") -> None:

@@ -12,6 +12,9 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.runtime import get_instance
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+NO_FADING = """<style>[data-stale], [data-testid="stProgress"] div {
+  opacity: 1 !important; transition: none !important; }</style>"""
+
 
 def release(files: Iterable[Any]) -> None:
     """Free uploaded bytes now, and not when the tab closes."""
