@@ -25,6 +25,7 @@ T = TypeVar("T")
 
 TURN = 0.03
 IN_LINE = 5  # one turn in so many is for the job that has waited longest, whoever goes first
+GIVING_WAY = 0.25  # seconds between a large run's turns, while small ones queue to begin
 LOOK_INTERVAL = 0.1
 KEPT_BYTES = 128 * 2**20
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -180,6 +181,13 @@ class Pool:
                 self._running[heavy] = min(fresh, key=lambda job: job.spent, default=queue[0])
                 queue.remove(self._running[heavy])
                 busy = {lane for lane, jobs in self._lanes.items() if jobs or lane in self._running}
+                is_in_the_way = (
+                    heavy
+                    and not self._running[heavy].is_fresh
+                    and any(job.is_fresh for job in self._lanes.get(False, ()))
+                )
+            if is_in_the_way:
+                time.sleep(GIVING_WAY)
             # The count is the whole process's. Small products only lose by waiting for threads.
             threads = max(1, CORES - (False in busy)) if True in busy else 1
             self._blas.limit(limits=min(threads, self._most_threads))

@@ -200,6 +200,22 @@ def test_landscapes_at_the_foot_of_pages_do_not_go_before_a_first_curve(guests):
     assert watch.latest.value <= 2
 
 
+def test_a_large_run_gives_way_to_small_ones_that_queue_to_begin(guests):
+    large, small_steps = Counting(heavy=True), []
+    watch = guests[0].watch("race", large.order)
+    until(lambda: watch.latest.value)
+
+    def beginning():
+        for _ in range(300):
+            time.sleep(0.001)
+            small_steps.append(large.done)
+            yield
+
+    small = [guests[1].watch(str(slot), Order(slot, beginning, 0)) for slot in range(4)]
+    until(lambda: not any(each.running for each in small))
+    assert 0 < small_steps[-1] - small_steps[0] < len(small_steps) / 2
+
+
 def test_a_users_method_that_exits_is_a_message(guests):
     exiting = mc.Contender(mc.plain_method(lambda X, factors: sys.exit("singular")))
     order = orders.race(Dataset.of_recipe("", mc.PaperTensor()), mc.Race(challenger=exiting))
