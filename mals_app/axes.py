@@ -8,6 +8,7 @@ import numpy as np
 
 WAVELENGTHS = 180, 2500  # nm
 LETTERS = "ABCDEF"  # of the factors, by mode
+_NUMBER = re.compile(r"[-+]?\d*[.,]?\d+(e[-+]?\d+)?", re.IGNORECASE)
 _SAMPLES = re.compile(r"(sample|subject|patient|specimen)s?([ _.]?(id|name|no))?", re.IGNORECASE)
 
 
@@ -38,9 +39,7 @@ class Axis(NamedTuple):
         """A few groups for its labels: from the table, or from names such as "mild 7". Or None."""
         candidates = [group for _, group in self.groups]
         if not self.is_numeric:
-            candidates.append(
-                np.array([re.sub(r"[ _.-]*\d+$", "", label) for label in self.labels])
-            )
+            candidates.append(np.array([_stem(label) for label in self.labels]))
         return next((g for g in candidates if 1 < len(set(g)) <= min(8, len(g) // 2)), None)
 
     def kept(self, keep: Any) -> "Axis":
@@ -50,6 +49,11 @@ class Axis(NamedTuple):
         """With its position if the label occurs twice, so that it can be chosen from a list."""
         repeated = np.count_nonzero(self.labels == self.labels[index]) > 1
         return self.text(index) + f" (no. {index + 1})" * bool(repeated)
+
+
+def _stem(name: str) -> str:
+    """Without its running number. A name that is itself a number, such as a dose, has none."""
+    return name if _NUMBER.fullmatch(name) else re.sub(r"[ _.-]*\d+$", "", name)
 
 
 def axes_of(array: Any) -> tuple[Axis, ...]:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import mals_core as mc
+from mals_app.axes import Axis
 from mals_app.datasets import Dataset, example_dataset
 from mals_app.figures.loadings import loadings
 from mals_app.preparation import Preparation
@@ -71,3 +72,10 @@ def test_the_peaks_of_a_scale_are_no_outliers_and_a_gap_in_it_has_no_line():
     assert len(cut.changes) == 1
     figure = loadings(mc.decompose(cut.values, 1), cut.axes, 0)
     assert [np.isnan(trace["y"]).sum() for trace in figure["data"]] == [0, 2, 0]
+
+
+def test_numbers_written_as_names_are_not_grouped_by_their_first_digits():
+    doses = ["84", "28", "9.33", "0.346", "0.115", "0.0384", "0.0128", "4.7e-04"]
+    assert Axis("dose", np.array(doses)).grouping is None
+    names = ["mild 1", "mild 2", "severe_1", "severe_2"]
+    assert Axis("", np.array(names)).grouping.tolist() == ["mild", "mild", "severe", "severe"]
