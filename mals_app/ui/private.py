@@ -1,6 +1,7 @@
 """All that relies on Streamlit's private parts, which is why only its tested version is allowed.
 
-Beside this, .streamlit/config.toml sets `runner.postScriptGC`, and style.css names test ids.
+Beside this, .streamlit/config.toml sets `runner.postScriptGC` and `global.minCachedMessageSize`,
+and style.css names test ids.
 """
 
 from collections.abc import Callable, Iterable

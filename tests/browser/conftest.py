@@ -31,9 +31,14 @@ def new_tab(browser, url):
         return tab.open(path)
 
     yield open_tab
-    tracebacks = [tab.page.get_by_test_id("stException").count() for tab in tabs]
+    # The app has no dialog of its own, so any is Streamlit's report of a broken page.
+    faults = [
+        text
+        for tab in tabs
+        for text in tab.page.locator('[data-testid="stException"], [role=dialog]').all_inner_texts()
+    ]
     for tab in tabs:
         tab.page.context.close()
-    assert not any(tracebacks)
+    assert not faults
     assert not [error for tab in tabs for error in tab.errors]
     assert {r.hostname for r in requests if r.scheme.startswith("http")} == {"127.0.0.1"}

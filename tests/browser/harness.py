@@ -1,6 +1,7 @@
 """A real server and a real Chromium, for the tests, the benchmarks and the screenshot."""
 
 import io
+import os
 import shutil
 import socket
 import subprocess
@@ -8,13 +9,16 @@ import sys
 import time
 import urllib.request
 import zipfile
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 
 from playwright.sync_api import expect, sync_playwright
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
+from tests.browser.slow_line import slow_line
+
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+LAG = float(os.environ.get("LAG", 0))  # seconds, at most, in each direction
 LAUNCHER = (sys.executable, "-m", "mals_app.launcher", "--no-browser", "--port")
 LONG_RUN = "?trials=5000&budget=3000&tol=0&baseline=LM"  # minutes long, and little to download
 # Seconds differ from run to run, so tables and the count of sharing runs are left out.
@@ -49,16 +53,17 @@ def server(command=LAUNCHER, base="", **options):
     """Yields the address and the process. The command must end with its flag for the port."""
     port = free_port()
     process = subprocess.Popen([*command, str(port)], stdout=subprocess.DEVNULL, **options)
-    url = f"http://127.0.0.1:{port}{base}"
+    health = f"http://127.0.0.1:{port}{base}/_stcore/health"
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
         for _ in range(3000):
             assert process.poll() is None, "The server ended"
             with suppress(OSError):
-                direct.open(f"{url}/_stcore/health", timeout=1).close()
+                direct.open(health, timeout=1).close()
                 break
             time.sleep(0.02)
-        yield url, process
+        with slow_line(port, LAG) if LAG else nullcontext(port) as reached_at:
+            yield f"http://127.0.0.1:{reached_at}{base}", process
     finally:
         process.kill()
         process.wait()

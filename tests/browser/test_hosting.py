@@ -210,3 +210,16 @@ def test_a_live_part_that_a_new_run_overtakes_logs_no_error(new_tab, tmp_path):
         tab.press("Again")
         tab.see(re.compile("Run 2, draw [3-9]"))
     assert "Traceback" not in (tmp_path / "log").read_text()
+
+
+def test_a_chart_is_never_sent_as_a_reference_to_an_earlier_copy(new_tab):
+    tab, messages = new_tab(), []
+    tab.page.on(
+        "websocket",
+        lambda ws: ws.on("framereceived", lambda f: messages.append(ForwardMsg.FromString(f))),
+    )
+    tab.open("?trials=9&budget=20").settled()
+    messages.clear()
+    tab.python_lines()  # a whole run, with the same charts
+    assert not any(message.ref_hash for message in messages)
+    assert sum("Convergence" in str(message.delta) for message in messages) == 1
