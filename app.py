@@ -6,6 +6,7 @@ from starlette.middleware import Middleware
 from mals_app.ui import chart, downloads, frame
 from mals_app.ui.admission import Admission
 from mals_app.ui.pacing import Pacing
+from mals_app.ui.private import keep_upload_addresses
 
 PAGES = {
     "compare": "Compare",
@@ -27,6 +28,8 @@ def main() -> None:
     with frame.around(page.title):
         page.run()
 
+
+keep_upload_addresses()
 
 # As an App, a link straight to a page still passes through main().
 app = st.App(

@@ -4,6 +4,7 @@ A setting that is absent, or that a control cannot take, is its default.
 """
 
 import math
+from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -34,10 +35,16 @@ def _shown() -> dict[str, _Shown]:
     return shown
 
 
+def _replaced() -> deque[_Shown]:
+    """The latest widgets to be given up, which the browser shows until it hears of that."""
+    replaced: deque[_Shown] = st.session_state.setdefault("replaced", deque(maxlen=20))
+    return replaced
+
+
 def take_edits() -> None:
     """Before anything is drawn, so that leaving the page in mid-run loses no edit."""
     held = address()
-    for shown in list(_shown().values()):
+    for shown in [*_replaced(), *_shown().values()]:
         if shown.setting and (value := st.session_state.get(shown.key, shown.value)) != shown.value:
             held.put(**{shown.setting: value}, **dict.fromkeys(shown.clears))
             shown.value = value
@@ -65,6 +72,8 @@ def edited(
     ):
         key = shown.key
     else:
+        if shown and shown.setting:
+            _replaced().append(shown)
         state.widgets_made = state.get("widgets_made", 0) + 1
         key = f"{name}-{state.widgets_made}"
     _shown()[name] = _Shown(key, value, form, name if is_setting else None, clears)

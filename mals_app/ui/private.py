@@ -10,7 +10,7 @@ from typing import Any
 
 from starlette.types import Scope
 from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.runtime import get_instance
+from streamlit.runtime import forward_msg_queue, get_instance
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 NO_FADING = """<style>[data-stale], [data-testid="stProgress"] div {
@@ -22,6 +22,11 @@ def release(files: Iterable[Any]) -> None:
     if context := get_script_run_ctx():
         for file in files:
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+
+
+def keep_upload_addresses() -> None:
+    """A new run drops unsent messages. Without the one that says where to put it, a file hangs."""
+    forward_msg_queue._LIFECYCLE_MSG_TYPES |= {"file_urls_response"}
 
 
 def is_upload(scope: Scope) -> bool:

@@ -40,6 +40,11 @@ _SNAPSHOT = """() => {
         charts: charts.map((plot) => plot.wanted.figure.replace(/"uirevision":".*?\\)"/, "")),
     };
 }"""
+_NOTE_ENTRY = """() => {
+    window.entered = null;
+    const note = ({ target }) => (window.entered = target.value);
+    addEventListener("keydown", note, { capture: true, once: true });
+}"""
 expect.set_options(timeout=60_000)
 
 
@@ -147,8 +152,14 @@ class Tab:
 
     def enter(self, label, value):
         field = self.page.get_by_label(label, exact=True).and_(self.page.locator("input")).first
-        field.fill(str(value))
-        field.press("Enter")
+        # As a user does, type again if the field was drawn afresh before Enter was pressed.
+        for _ in range(3):
+            self.page.evaluate(_NOTE_ENTRY)
+            field.fill(str(value))
+            field.press("Enter")
+            if self.page.evaluate("window.entered") == str(value):
+                return
+        raise AssertionError(f"{label} does not take {value}")
 
     def nudge(self, label, key="ArrowRight"):
         self.page.get_by_role("slider", name=label).first.press(key)

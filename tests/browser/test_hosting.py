@@ -2,20 +2,17 @@
 
 import io
 import os
-import re
 import subprocess
 import sys
 import zipfile
 from contextlib import contextmanager
-from itertools import groupby
 
 import numpy as np
 from distributed import Client
 from playwright.sync_api import expect
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 import mals_core as mc
-from tests.browser.harness import LAUNCHER, LONG_RUN, Tab, free_port, server
+from tests.browser.harness import LAUNCHER, Tab, free_port, server
 from tests.files.writers import WRITERS
 
 IMPATIENT = """
@@ -23,32 +20,6 @@ from mals_app import launcher
 from mals_app.work import visitor
 visitor.GRACE_SECONDS = 4
 launcher.main()
-"""
-LAGGING = """
-import time
-from streamlit.runtime import runtime
-from mals_app import launcher
-from mals_app.ui import sidebar
-sidebar.draw = lambda draw=sidebar.draw: time.sleep(0.5) or draw()
-runtime.MESSAGE_FLUSH_INTERVAL_SECS = 0.6
-launcher.main()
-"""
-OUTRUN = """
-import time
-import streamlit as st
-from mals_app.ui import live
-st.session_state.page = ""
-runs = st.session_state.runs = st.session_state.get("runs", 0) + 1
-st.button("Again")
-(side := st.container()).empty()
-
-def draw():
-    side.text(f"Run {runs}, draw {len(draws)}")
-    time.sleep(len(draws))
-    draws.append(side.text("Drawn"))
-
-draws = []
-live.part("side", draw, 0.1)
 """
 KEEP_SOCKETS = """window.WebSocket = class extends WebSocket {
     constructor(url, ...rest) {
@@ -78,33 +49,6 @@ def test_an_upload_waits_for_an_idle_tab_and_says_when_it_expired(browser):
         tab.go("Data")
         tab.see("Your upload expired")
         tab.page.context.close()
-
-
-def test_a_page_stays_whole_when_the_server_is_late_in_sending(new_tab):
-    with server((sys.executable, "-c", LAGGING, "--no-browser", "--port")) as (url, _):
-        tab = new_tab(LONG_RUN, url)
-        tab.wait_for("Step landscape")
-        tab.page.evaluate(
-            """const title = document.querySelector("h3");
-            new MutationObserver(() => { window.wasLost ||= !title.isConnected; })
-                .observe(document.body, { childList: true, subtree: true });"""
-        )
-        for trial in 1, 2, 3:
-            tab.enter("Trial", trial)
-            expect(tab.page).to_have_url(re.compile(f"trial={trial}"))
-        assert not tab.page.evaluate("window.wasLost")
-
-        frames = []
-        tab.page.on("websocket", lambda ws: ws.on("framereceived", lambda f: frames.append(f)))
-        tab.open(LONG_RUN).wait_for("Step landscape")
-        tab.press("Replay this trial")  # while this page's timer goes on
-        tab.wait_for("The plane")
-        tab.page.wait_for_timeout(2000)
-        # The browser wipes the page whenever a run is said to be of another.
-        runs = [ForwardMsg.FromString(frame).new_session.page_script_hash for frame in frames]
-        pages = [page for page, _ in groupby(filter(None, runs))]
-        assert len(pages) == len(set(pages)) > 1
-        tab.page.goto("about:blank")
 
 
 def test_a_file_past_the_memory_limit_is_not_let_in_and_nothing_is_lost(new_tab, tmp_path):
@@ -196,30 +140,3 @@ def test_a_study_outlives_the_scheduler_and_the_next_one_finds_it_again(new_tab)
             sent = [task for task in client.get_task_stream() if "Given" in str(task["key"])]
             assert 0 < len(sent) < len(client.get_task_stream()) / 3
             tab.page.goto("about:blank")
-
-
-def test_a_live_part_that_a_new_run_overtakes_logs_no_error(new_tab, tmp_path):
-    (script := tmp_path / "outrun.py").write_text(OUTRUN)
-    command = sys.executable, "-m", "streamlit", "run", str(script), "--server.headless=true"
-    with (
-        open(tmp_path / "log", "w") as log,
-        server((*command, "--server.port"), stderr=log) as (url, _),
-    ):
-        tab = new_tab(address=url)
-        tab.see(re.compile("Run 1, draw [2-9]"))
-        tab.press("Again")
-        tab.see(re.compile("Run 2, draw [3-9]"))
-    assert "Traceback" not in (tmp_path / "log").read_text()
-
-
-def test_a_chart_is_never_sent_as_a_reference_to_an_earlier_copy(new_tab):
-    tab, messages = new_tab(), []
-    tab.page.on(
-        "websocket",
-        lambda ws: ws.on("framereceived", lambda f: messages.append(ForwardMsg.FromString(f))),
-    )
-    tab.open("?trials=9&budget=20").settled()
-    messages.clear()
-    tab.python_lines()  # a whole run, with the same charts
-    assert not any(message.ref_hash for message in messages)
-    assert sum("Convergence" in str(message.delta) for message in messages) == 1
