@@ -62,10 +62,10 @@ def follow(
     running = [watch for watch in watches if watch.running]
 
     def redraw() -> None:
+        with chart.passing(bool(running)):
+            draw()  # also at the end, or a press that came with this run would be lost
         if not all(watch.running for watch in running):
             st.rerun()  # only a full run can end the polling
-        with chart.passing(bool(running)):
-            draw()
 
     part(name, redraw, interval if running else None)
     if running:

@@ -37,12 +37,32 @@ def draw():
 draws = []
 live.part("side", draw, 0.1)
 """
+ENDED = """
+from types import SimpleNamespace
+import streamlit as st
+from mals_app.ui import live
+st.session_state.page = ""
+watch = st.session_state.setdefault("watch", SimpleNamespace(running=True, presses=0))
+st.text(f"Running: {watch.running}. Presses: {watch.presses}.")
+
+def draw():
+    watch.presses += st.button("Press")
+
+live.follow("part", draw, watch, interval=3600)
+watch.running = False
+"""
 HOLD_ANSWERS = """window.WebSocket = class extends WebSocket {
     addEventListener(type, listener) {
         const hear = (event) => window.held?.push(() => listener(event)) ?? listener(event);
         super.addEventListener(type, type === "message" ? hear : listener);
     }
 }"""
+
+
+def serving(script, folder, **options):
+    (path := folder / "script.py").write_text(script)
+    command = sys.executable, "-m", "streamlit", "run", str(path), "--server.headless=true"
+    return server((*command, "--server.port"), **options)
 
 
 def test_a_page_stays_whole_when_the_server_is_late_in_sending(new_tab):
@@ -73,16 +93,12 @@ def test_a_page_stays_whole_when_the_server_is_late_in_sending(new_tab):
 
 
 def test_a_live_part_that_a_new_run_overtakes_logs_no_error(new_tab, tmp_path):
-    (script := tmp_path / "outrun.py").write_text(OUTRUN)
-    command = sys.executable, "-m", "streamlit", "run", str(script), "--server.headless=true"
-    with (
-        open(tmp_path / "log", "w") as log,
-        server((*command, "--server.port"), stderr=log) as (url, _),
-    ):
+    with open(tmp_path / "log", "w") as log, serving(OUTRUN, tmp_path, stderr=log) as (url, _):
         tab = new_tab(address=url)
         tab.see(re.compile("Run 1, draw [2-9]"))
         tab.press("Again")
         tab.see(re.compile("Run 2, draw [3-9]"))
+        tab.page.goto("about:blank")
     assert "Traceback" not in (tmp_path / "log").read_text()
 
 
@@ -124,4 +140,12 @@ def test_an_upload_goes_on_though_a_run_begins_before_the_server_has_answered(ne
         tab.upload(WRITERS["npy"](np.ones((3, 4, 5))))
         tab.enter("Trials", 6)
         expect(tab.headline).to_contain_text("3×4×5")
+        tab.page.goto("about:blank")
+
+
+def test_a_press_counts_though_the_job_has_just_ended(new_tab, tmp_path):
+    with serving(ENDED, tmp_path) as (url, _):
+        tab = new_tab(address=url)
+        tab.press("Press")
+        expect(tab.page.get_by_text("Running: False")).to_contain_text("Presses: 1.")
         tab.page.goto("about:blank")
