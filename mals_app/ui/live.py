@@ -1,7 +1,8 @@
 """Parts of a page that follow a running job."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from itertools import count
+from typing import Any, Generic, TypeVar
 
 import streamlit as st
 from streamlit.errors import StreamlitInvalidLayoutContextError
@@ -20,13 +21,26 @@ INTERVAL = 0.2
 FIRST_WAIT = 0.08
 
 
-def start(slot: str, order: Order[T], wait: bool = True) -> Watch[T]:
+class Seen(Generic[T]):
+    """A job as the page last saw it, so that one that ends in mid-page is still followed."""
+
+    def __init__(self, watch: Watch[T]) -> None:
+        self.watch = watch
+        self.look()
+
+    def look(self) -> None:
+        self.running = self.watch.running  # first, since once it is false the rest is final
+        self.latest, self.error = self.watch.latest, self.watch.error
+        self.stopped = self.watch.stopped
+
+
+def start(slot: str, order: Order[T], wait: bool = True) -> Seen[T]:
     """Begin or rejoin a job. A moment's wait for its first result spares an empty frame."""
     watch = visitor().watch(slot, order)
     if wait:
         is_soon = order.head_start and not order.heavy
         watch.wait(FIRST_WAIT + (INTERVAL * (_crowding() - 1) if is_soon else 0))
-    return watch
+    return Seen(watch)
 
 
 def _crowding() -> float:
@@ -56,15 +70,18 @@ def part(name: str, draw: Callable[[], None], every: float | None = None) -> Non
 
 
 def follow(
-    name: str, draw: Callable[[], None], *watches: Watch[Any], interval: float = INTERVAL
+    name: str, draw: Callable[[], None], *jobs: Seen[Any], interval: float = INTERVAL
 ) -> None:
     """Draw now, and again while any of the jobs runs."""
-    running = [watch for watch in watches if watch.running]
+    running, draws = [job for job in jobs if job.running], count()
 
     def redraw() -> None:
+        if next(draws):
+            for job in running:
+                job.look()
         with chart.passing(bool(running)):
             draw()  # also at the end, or a press that came with this run would be lost
-        if not all(watch.running for watch in running):
+        if not all(job.running for job in running):
             st.rerun()  # only a full run can end the polling
 
     part(name, redraw, interval if running else None)
@@ -72,21 +89,21 @@ def follow(
         st.html(NO_FADING)  # which would begin at every update, and keep the browser painting
 
 
-def status(slot: str, watch: Watch[Any], done: str = "Done") -> None:
+def status(slot: str, job: Seen[Any], done: str = "Done") -> None:
     """A progress bar with Stop, or how the job ended."""
-    if watch.error:
-        problem(watch.error)
+    if job.error:
+        problem(job.error)
         _again(slot)
         return
-    if watch.latest.note:
-        st.caption(watch.latest.note)
+    if job.latest.note:
+        st.caption(job.latest.note)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        text = _progress_text(watch) if watch.running else "Stopped" if watch.stopped else done
-        st.progress(min(1.0, watch.latest.progress or 0.0), text)
-        if watch.stopped:
+        text = _progress_text(job.watch) if job.running else "Stopped" if job.stopped else done
+        st.progress(min(1.0, job.latest.progress or 0.0), text)
+        if job.stopped:
             _again(slot)
-        elif st.button("Stop", key=f"stop {slot}", disabled=not watch.running):
-            watch.stop()
+        elif st.button("Stop", key=f"stop {slot}", disabled=not job.running):
+            job.watch.stop()
             st.rerun()
 
 

@@ -13,7 +13,6 @@ from ..text import snippets
 from ..text.escaping import for_label
 from ..text.race import rate_text
 from ..work import batches
-from ..work.visitor import Watch
 from . import chart, controls, live, widgets
 from .address import address
 from .session import Setup, visitor
@@ -42,7 +41,7 @@ def draw(setup: Setup) -> None:
     live.follow("tuner", partial(_result, setup, watch), watch, interval=1)
 
 
-def _result(setup: Setup, watch: Watch[mc.Tuned]) -> None:
+def _result(setup: Setup, watch: live.Seen[mc.Tuned]) -> None:
     found = watch.latest.value
     live.status("tuner", watch)
     if not found:

@@ -5,6 +5,7 @@ import sys
 from itertools import groupby
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
@@ -37,19 +38,31 @@ def draw():
 draws = []
 live.part("side", draw, 0.1)
 """
-ENDED = """
-from types import SimpleNamespace
+ENDING = """
+import threading
 import streamlit as st
 from mals_app.ui import live
-st.session_state.page = ""
-watch = st.session_state.setdefault("watch", SimpleNamespace(running=True, presses=0))
-st.text(f"Running: {watch.running}. Presses: {watch.presses}.")
+from mals_app.ui.session import visitor
+from mals_app.work.pool import Order
+state = st.session_state
+state.page, go = "", state.setdefault("go", threading.Event())
+
+def work():
+    while not go.wait(0.01):
+        yield
+    return "Ended"
 
 def draw():
-    watch.presses += st.button("Press")
+    state.presses += st.button("Press")
 
-live.follow("part", draw, watch, interval=3600)
-watch.running = False
+def end():
+    go.set()
+    while visitor().watch("job", order).running:
+        pass
+
+order = Order("job", work, 0)
+job = live.start("job", order)
+st.text(f"{job.latest.value}, after {state.setdefault('presses', 0)} presses")
 """
 HOLD_ANSWERS = """window.WebSocket = class extends WebSocket {
     addEventListener(type, listener) {
@@ -143,9 +156,20 @@ def test_an_upload_goes_on_though_a_run_begins_before_the_server_has_answered(ne
         tab.page.goto("about:blank")
 
 
-def test_a_press_counts_though_the_job_has_just_ended(new_tab, tmp_path):
-    with serving(ENDED, tmp_path) as (url, _):
+@pytest.mark.parametrize(
+    ("rest", "presses"),
+    [
+        ('live.follow("part", draw, job, interval=3600); end()', 1),
+        ('end(); live.follow("part", draw, job)', 0),
+    ],
+    ids=["a press comes with it", "the page is half drawn"],
+)
+def test_nothing_is_missed_at_a_jobs_end(new_tab, tmp_path, rest, presses):
+    with serving(ENDING + rest, tmp_path) as (url, _):
         tab = new_tab(address=url)
-        tab.press("Press")
-        expect(tab.page.get_by_text("Running: False")).to_contain_text("Presses: 1.")
+        if presses:
+            tab.see("None, after 0")
+            tab.page.locator('[data-test-script-state="notRunning"]').wait_for()
+            tab.press("Press")
+        tab.see(f"Ended, after {presses} presses")
         tab.page.goto("about:blank")
