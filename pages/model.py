@@ -35,9 +35,8 @@ def the_verdict(fitted: orders.Fitted) -> None:
     verdict, advice = words.model_verdict(fitted, bool(race.nonnegative), suggested)
     with heading, st.container(gap="xsmall"):
         widgets.headline(verdict)
-        widgets.plain(
-            f"{title}. {advice}".rstrip() + f" Suggested rank: {suggested}." * bool(suggested)
-        )
+        is_unsaid = suggested is not None and f"rank {suggested}" not in advice
+        widgets.plain(f"{title}. {advice}".rstrip() + f" Suggested rank: {suggested}." * is_unsaid)
     with st.container(horizontal=True):
         for name, value, meaning in words.model_figures(fitted, dataset.truth):
             st.metric(name, value, help=meaning, width="content")

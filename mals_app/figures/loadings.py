@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from mals_core import Model
 
 from ..axes import Axis
@@ -27,9 +25,11 @@ from .style import (
     markers,
     panel_title,
     positions,
+    thinned,
 )
 
 MOST_ROWS, MOST_BARS = 12, 40
+MOST_NAMES, NAME_WIDTH = 56, 16  # across the figure; pixels
 
 
 def height(rank: int) -> int:
@@ -58,9 +58,8 @@ def overlaid(
         shade, dash = component_colour(place // 2), ("solid", "dot")[place % 2]
         for row in range(min(len(rows), MOST_ROWS)):
             for column, (own, factor) in enumerate((axes[m], model.factors[m]) for m in modes):
-                every = slice(None, None, -(-len(factor) // 400))
                 trace = line(
-                    *broken(positions(own)[every], factor[every, row]),
+                    *_curve(own, factor[:, row], 400),
                     name,
                     shade,
                     1.8,
@@ -72,12 +71,17 @@ def overlaid(
     return _grid(cells, [axes[mode] for mode in modes], rows)
 
 
+def _curve(own: Axis, column: Any, most: int) -> tuple[Any, Any]:
+    x, y = broken(positions(own), column)
+    shown = thinned(y, most)
+    return x[shown], y[shown]
+
+
 def _marks(own: Axis, column: Any, shade: str, is_first: bool) -> list[dict[str, Any]]:
     """A line along a scale; bars or dots for names, in their groups' colours."""
-    shown, x = np.arange(0, len(column), -(-len(column) // MOST_POINTS)), positions(own)
     if own.is_ordered:
-        return [line(*broken(x[shown], column[shown]), "", shade, showlegend=False)]
-    groups = own.grouping
+        return [line(*_curve(own, column, MOST_POINTS), "", shade, showlegend=False)]
+    shown, x, groups = thinned(column, MOST_POINTS), positions(own), own.grouping
     traces = []
     for place, name in enumerate([""] if groups is None else dict.fromkeys(groups.tolist())):
         rows = shown if groups is None else shown[groups[shown] == name]
@@ -106,14 +110,23 @@ def _marks(own: Axis, column: Any, shade: str, is_first: bool) -> list[dict[str,
     ]
 
 
+def _named_axis(own: Axis, most: int) -> dict[str, Any]:
+    """Every label if there is room, and otherwise only a few."""
+    count = most if len(own.labels) <= most else 9
+    return labelled_axis(own, count, showgrid=False, tickfont={"size": 12})
+
+
 def _grid(
     cells: Mapping[tuple[int, int], list[dict[str, Any]]], axes: Sequence[Axis], rows: Sequence[str]
 ) -> Figure:
     count = min(len(rows), MOST_ROWS)
     across, down = domains(len(axes), 0.06), domains(count, 0.16 / count)[::-1]
-    traces, layout = [], dict[str, Any]()
+    x_axes = [_named_axis(own, MOST_NAMES // len(axes)) for own in axes]
+    names = max(len(x_axis.get("tickvals", ())) for x_axis in x_axes)
+    width = len(axes) * max(180 * (len(axes) > 2), NAME_WIDTH * names + 20)
+    traces, layout = [], dict[str, Any](meta={"least_width": width})
     for (row, mode), own in cells.items():
-        x_axis = labelled_axis(axes[mode], 12, showgrid=False)
+        x_axis = x_axes[mode].copy()
         if row < count - 1:
             x_axis |= {
                 "showticklabels": False,
@@ -124,6 +137,7 @@ def _grid(
             "" if mode else rows[row], domain=down[row], zeroline=True, zerolinecolor=GREY, nticks=4
         )
         y_axis["title"] |= {"font": {"size": 13}}
+        y_axis["rangemode"] = "tozero"
         inside, own_layout = panel(row * len(axes) + mode, across[mode], x_axis, y_axis)
         layout |= own_layout
         traces += [trace | inside for trace in own]

@@ -65,24 +65,41 @@ def log_axis(
 
 
 def positions(data_axis: Axis) -> Any:
-    """Where an axis's slices are drawn: at their labels if those are numbers in order."""
+    """Where an axis's slices are drawn: at their labels if those are a fairly even scale."""
     if data_axis.is_numeric:
         steps = np.diff(data_axis.labels.astype(float))
-        # A few uneven numbers are more likely names, such as those of donors, than a scale.
-        is_scale = not 0 < len(steps) < 20 or np.abs(steps).max() < GAP * np.median(np.abs(steps))
-        if is_scale and ((steps > 0).all() or (steps < 0).all()):
+        if not steps.size:
+            return data_axis.labels
+        # A long scale may have a few gaps. A dilution series would crowd at one end.
+        usual, wide = np.quantile(np.abs(steps), [0.5, 0.9 if len(steps) >= 20 else 1])
+        if wide < GAP * usual and ((steps > 0).all() or (steps < 0).all()):
             return data_axis.labels
     return np.arange(len(data_axis.labels))
 
 
 def broken(places: Any, values: Any, mode: int = 0) -> tuple[Any, Any]:
-    """With NaN at both ends of each gap in a scale, so that nothing is drawn across it."""
+    """With NaN at both ends of each gap in a scale, so that nothing is drawn across it.
+
+    A gap is far wider than both steps beside it, so no point is left alone, without a line.
+    """
     places = np.asarray(places, float)
     steps = np.diff(places)
-    usual = np.median(steps) if steps.size else 0
-    before = np.flatnonzero(np.abs(steps) > GAP * abs(usual))
-    ends, at = np.c_[places[before] + usual, places[before + 1] - usual], np.repeat(before + 1, 2)
+    sizes = np.abs(steps)
+    before = 1 + np.flatnonzero(sizes[1:-1] > GAP * np.maximum(sizes[:-2], sizes[2:]))
+    ends = np.c_[places[before] + steps[before - 1], places[before + 1] - steps[before + 1]]
+    at = np.repeat(before + 1, 2)
     return np.insert(places, at, ends.ravel()), np.insert(values, at, np.nan, mode)
+
+
+def thinned(values: Any, most: int) -> Any:
+    """About `most` indices: of each block's first, lowest and highest value, and of every NaN."""
+    if len(values) <= most:
+        return np.arange(len(values))
+    step = -(-3 * len(values) // most)
+    starts = np.arange(0, len(values), step)
+    blocks = np.pad(values, (0, -len(values) % step), "edge").reshape(-1, step)
+    low, high = (np.argsort(sign * blocks, kind="stable")[:, 0] for sign in (1, -1))
+    return np.union1d([starts, starts + low, starts + high], np.flatnonzero(np.isnan(values)))
 
 
 def heatmap(rows: Any, columns: Any, matrix: Any) -> dict[str, Any]:
@@ -97,8 +114,18 @@ def labelled_axis(data_axis: Axis, most_ticks: int = 14, **settings: Any) -> dic
     if places is not data_axis.labels or len(places) <= 8:
         shown = range(0, len(places), -(-len(places) // most_ticks))
         settings["tickvals"] = places[list(shown)].tolist()
-        settings["ticktext"] = [for_html(_shortened(data_axis.text(index))) for index in shown]
+        settings["ticktext"] = [for_html(_tick(data_axis, index)) for index in shown]
     return axis(for_html(_shortened(data_axis.name, 40)), **settings)
+
+
+def _tick(data_axis: Axis, index: int) -> str:
+    """A fraction to four digits, if that tells it from the others."""
+    labels = data_axis.labels
+    if labels.dtype.kind == "f" and labels[index] % 1:
+        short = f"{labels[index]:.4g}"
+        if np.count_nonzero(np.isclose(labels, float(short), rtol=1e-3, atol=0)) == 1:
+            return short
+    return _shortened(data_axis.text(index))
 
 
 def _shortened(text: str, longest: int = 18) -> str:
