@@ -37,7 +37,7 @@ EXAMPLES = {
         "Responses to IL-2 muteins at four time points: Orcutt-Jahns et al. (2021).",
     ),
 }
-EXAMPLE_RANKS = {"COVID-19": 2}  # as the scan suggests
+EXAMPLE_RANKS = {"COVID-19": 2, "IL-2 (4-way)": 2}  # their free models of rank 3 are degenerate
 
 
 def class_code(value: object) -> str:

@@ -5,7 +5,7 @@ import pytest
 
 import mals_core as mc
 from mals_app.axes import Axis
-from mals_app.datasets import Dataset, example_dataset
+from mals_app.datasets import EXAMPLES, Dataset, example_dataset
 from mals_app.figures.loadings import loadings
 from mals_app.preparation import Preparation
 from mals_app.spectra import Fluorophores
@@ -57,6 +57,12 @@ def test_fmax_is_each_components_highest_intensity():
 )
 def test_the_advice_agrees_with_the_scan(rank, suggested, advice):
     assert advice in verdict(example_dataset("COVID-19"), rank, suggested)
+
+
+@pytest.mark.parametrize("label", EXAMPLES)
+def test_an_example_opens_at_a_rank_whose_model_is_repeatable(label):
+    example = example_dataset(label)
+    assert "starts agree" in verdict(example, example.rank)
 
 
 def test_the_peaks_of_a_scale_are_no_outliers_and_a_gap_in_it_has_no_line():
