@@ -54,17 +54,16 @@ class Heat:
     def leaders(self) -> list[str]:
         """The method with the most successes, and those that cannot be told from it.
 
-        The test is McNemar's, with Holm's correction. One that never succeeded does not lead.
+        The test is McNemar's, with Holm's correction. None leads if the best cannot be told from
+        one that never succeeded.
         """
         counts = {label: int(score.successes.sum()) for label, score in self.scores.items()}
         if not self.is_complete or not any(counts.values()):
             return []
         best, *others = sorted(counts, key=lambda label: -counts[label])
         p_values = holm([self.split(best, other).p_value for other in others]) if others else []
-        return [
-            best,
-            *(o for o, p in zip(others, p_values, strict=True) if p >= SIGNIFICANCE and counts[o]),
-        ]
+        level = [other for other, p in zip(others, p_values, strict=True) if p >= SIGNIFICANCE]
+        return [best, *level] if all(counts[other] for other in level) else []
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +113,7 @@ class Arena:
         heats = {self.problems[k].title: heat for k, heat in self.heats.items() if heat.is_complete}
         leads = Counter(label for heat in heats.values() for label in heat.leaders)
         if not leads:
-            return "No trial has succeeded, so no method can be advised."
+            return "Too few trials have succeeded for any method to be advised."
         most = max(leads.values())
         best = [label for label in self.entrants if leads[label] == most]
         where = f"{most} of {len(heats)} problem{'s' * (len(heats) > 1)}"

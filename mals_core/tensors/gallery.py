@@ -1,5 +1,6 @@
 """The problems that methods are tried on."""
 
+import math
 from dataclasses import dataclass
 
 from ..arrays import Array
@@ -45,7 +46,7 @@ class Challenge(Constraints):
 GALLERY = {
     "paper": Challenge(
         "Paper",
-        PaperTensor(),
+        PaperTensor(math.radians(3)),
         3,
         "Two of its three components are nearly parallel in two modes. Most trials fit the pair "
         "as one, and then barely move.",

@@ -3,6 +3,7 @@
 import math
 import pickle
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +28,14 @@ def test_a_margin_is_reached_at_the_rank_and_not_below_it(name):
     assert at < problem.margin < below
 
 
+@pytest.mark.parametrize(
+    "name", [k for k, each in mc.GALLERY.items() if hasattr(each.data, "theta")]
+)
+def test_the_gallerys_angles_are_those_that_the_sidebar_gives(name):
+    theta = mc.GALLERY[name].data.theta
+    assert math.radians(round(math.degrees(theta), 9)) == theta
+
+
 def test_strassens_tensor_multiplies_matrices():
     a, b = np.random.default_rng(0).standard_normal((2, 2, 2))
     product = np.einsum("ijk,i,j", mc.GALLERY["strassen"].tensor(), a.ravel(), b.ravel())
@@ -48,6 +57,16 @@ def test_own_problems_twins_and_methods_that_do_not_apply():
     assert found.rates["mine"]["LM"] is None
     assert found.rates["mine"]["RALS (decay 0.5)"].value > 0
     assert found.progress == 1
+
+
+def test_nobody_leads_with_successes_that_cannot_be_told_from_none():
+    found = mc.arena(["paper"], ["als", "lm"], trials=20, max_iter=100)
+    heat = found.heats["paper"]
+    assert heat.leaders == ["LM"]
+    rare = replace(heat, threshold=np.sort(heat.runs["LM"].costs)[2])
+    assert [score.successes.any() for score in rare.scores.values()] == [False, True]
+    assert rare.leaders == []
+    assert replace(found, heats={"paper": rare}).advice.startswith("Too few trials")
 
 
 class Breaking(ThreadPoolExecutor):
