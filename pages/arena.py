@@ -25,16 +25,18 @@ def open_pair(found: mc.Arena, name: str, label: str) -> NoReturn:
     """On Compare, against ALS. Of the sidebar's settings, only the seed may stay."""
     problem = found.problems[name]
     entrant = offered.usual("MALS") if label == "ALS" else found.entrants[label]
-    changes: dict[str, Any] = dict.fromkeys(("baseline", "start", "tol", "threshold"))
+    address().begin_afresh()
+    changes: dict[str, Any] = dict.fromkeys(
+        ("baseline", "start", "tol", "threshold", "arena_threshold")
+    )
     changes |= {"trials": trials, "budget": budget, **offered.link_settings(entrant)}
     if name in mc.GALLERY:
         of_recipe = (*vars(problem.data), "ways", *"ijk")
         changes |= {recipe_key(type(problem.data), key): None for key in of_recipe}
         changes |= {key: value or None for key, value in problem.constraints.items()}
-        changes |= {"tensor": problem.title, "rank": None, "prep": None}
-        address().tensor = None  # as after a link, so that nothing shelved returns
+        changes |= {"tensor": problem.title, "rank": None, "prep": None, "samples": None}
     if problem.margin is None and name in found.heats:  # it rests on all methods' best cost
-        changes["threshold"] = found.heats[name].threshold
+        changes["arena_threshold"] = found.heats[name].threshold
     open_page("compare", **changes)
 
 
@@ -47,8 +49,8 @@ def the_arena() -> None:
     note, progress = st.columns([3, 2], vertical_alignment="center")
     note.caption(
         f"The share of {trials:,} paired trials that succeed within {budget:,} iterations. "
-        "★ cannot be told from the row's best (McNemar's test, Holm's correction). "
-        "Click a cell to open it on Compare."
+        "★ cannot be told from the row's best (McNemar's test, Holm's correction); a row with "
+        "too few successes has none. Click a cell to open it on Compare."
     )
     with progress:
         live.status("arena", watch)

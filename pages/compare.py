@@ -8,7 +8,13 @@ from mals_app.figures import race as figures
 from mals_app.figures import search, style
 from mals_app.files.downloads import reports
 from mals_app.text import snippets
-from mals_app.text.race import race_notes, race_table, settings_text, stand_in_note
+from mals_app.text.race import (
+    ARENAS_THRESHOLD,
+    race_notes,
+    race_table,
+    settings_text,
+    stand_in_note,
+)
 from mals_app.ui import chart, controls, downloads, frame, live, widgets
 from mals_app.ui.address import open_page
 from mals_app.work import orders
@@ -21,7 +27,7 @@ watch = live.start("race", orders.race(dataset, race))
 
 def drawn(view: orders.RaceView, shown: str, horizontal: str) -> tuple[style.Figure, style.Figure]:
     """The curves and the histogram."""
-    result, curves = view.summary(setup.threshold)
+    result, curves = view.summary(setup.race_threshold)
     run = view.runs[0]
     span = race.max_iter if watch.running else result.iteration
     if shown == "Cost":
@@ -32,15 +38,20 @@ def drawn(view: orders.RaceView, shown: str, horizontal: str) -> tuple[style.Fig
     return main, figures.histogram(result, run.norm2, [result.threshold / 10] * is_papers)
 
 
+def notes(view: orders.RaceView) -> list[str]:
+    is_arenas = setup.race_threshold != setup.threshold
+    return race_notes(race, view.runs) + [ARENAS_THRESHOLD] * is_arenas
+
+
 def the_race() -> None:
     view = watch.latest.value
-    result = view.summary(setup.threshold)[0] if view else None
+    result = view.summary(setup.race_threshold)[0] if view else None
     with st.container(gap="xsmall"):
         widgets.headline(
             result.verdict if result else f"{race.challenger.label} against {race.baseline.label}",
             is_live=True,
         )
-        st.caption(" ".join(race_notes(race, view.runs)) if view else "No results yet.")
+        st.caption(" ".join(notes(view)) if view else "No results yet.")
 
     switches, progress = st.columns([3, 2], vertical_alignment="center")
     with switches, st.container(horizontal=True):
@@ -91,8 +102,10 @@ def archive(view: orders.RaceView) -> bytes:
         "Trials below the threshold": shares,
         "Final costs": histogram,
     }
-    result, notes = view.summary(setup.threshold)[0], race_notes(race, view.runs)
-    return reports.comparison_archive(dataset, race, view.runs, result, notes, kept | landscapes)
+    result, _ = view.summary(setup.race_threshold)
+    return reports.comparison_archive(
+        dataset, race, view.runs, result, notes(view), kept | landscapes
+    )
 
 
 def the_landscape() -> None:
@@ -128,5 +141,5 @@ if not race.searcher:
 live.follow("landscape", the_landscape, close)
 
 if not watch.running and watch.latest.value:
-    final = watch.latest.value.summary(setup.threshold)[0]
+    final = watch.latest.value.summary(setup.race_threshold)[0]
     widgets.python_lines(snippets.of_result(dataset, race, final))

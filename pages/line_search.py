@@ -17,7 +17,7 @@ dataset, race = setup.dataset, setup.searching_race
 slot = "race" if race == setup.race else "outcomes"
 everyone = live.start(slot, orders.race(dataset, race), wait=False)
 view = None if everyone.running else everyone.latest.value
-result = view.summary(setup.threshold)[0] if view else None
+result = view.summary(setup.race_threshold)[0] if view else None
 
 
 def pick_trial() -> int:

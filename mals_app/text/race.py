@@ -12,6 +12,7 @@ from ..axes import Axis
 from ..datasets import Dataset
 
 DIRECTIONS = {"toward": "toward Y (Y − P)", "along": "along Y"}
+ARENAS_THRESHOLD = "The threshold is the Arena's, from the best cost of all its methods."
 UNBATCHED = (
     "Your own method runs one trial at a time, so its seconds are not comparable with a batched "
     "method's."

@@ -13,6 +13,8 @@ import streamlit as st
 from .components import component
 from .private import forget_fragments
 
+OF_A_TENSOR = "prep", "threshold", "samples"
+
 
 class Address:
     def __init__(self, values: dict[str, str]) -> None:
@@ -23,6 +25,7 @@ class Address:
         self.stamp = 0  # of the browser's last report that Back had changed the address
         self.tensor: str | None = None  # the one that the values are for; None just after a link
         self.shelved: dict[str, dict[str, str | None]] = {}  # what was set for other tensors
+        self.first_race: int | None = None  # a hash of the one that the link, or Back, led to
 
     def get(self, key: str) -> str | None:
         return self.values.get(key)
@@ -34,6 +37,16 @@ class Address:
                 self.values.pop(key, None)
             else:
                 self.values[key] = as_text(value)
+
+    def shelve(self) -> None:
+        """Keep what is meant for this tensor, until it is chosen again."""
+        if self.tensor is not None:
+            self.shelved[self.tensor] = {key: self.get(key) for key in OF_A_TENSOR}
+
+    def begin_afresh(self) -> None:
+        """Before settings that belong together, as a link's do. No shelved ones join them."""
+        self.shelve()
+        self.tensor = self.first_race = None
 
 
 def as_text(value: Any) -> str:
@@ -55,8 +68,9 @@ def follow_the_browser() -> None:
     """After Back or Forward, the address is the truth."""
     held, report = address(), st.session_state.get("address", {}).get("returned")
     if report and report["stamp"] > held.stamp:
+        held.begin_afresh()
         held.values = dict(parse_qsl(report["query"].removeprefix("?"), keep_blank_values=True))
-        held.stamp, held.tensor = report["stamp"], None
+        held.stamp = report["stamp"]
 
 
 def write_address(part: str = "") -> None:

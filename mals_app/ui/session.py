@@ -24,6 +24,11 @@ class Setup:
     race: mc.Race
     search: mc.Search  # the search's options, also when neither contender has one
     threshold: float | None
+    arena_threshold: float | None  # of the cell that this very race was opened from
+
+    @property
+    def race_threshold(self) -> float | None:
+        return self.arena_threshold if self.threshold is None else self.threshold
 
     @property
     def searching_race(self) -> mc.Race:

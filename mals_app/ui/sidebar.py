@@ -44,7 +44,18 @@ def draw() -> Setup:
         _race_settings(stand_in, stand_in)
         raise
     settings, search, threshold = _race_settings(dataset, source)
-    return Setup(source, dataset, mc.Race(dataset.data, **settings), search, threshold)
+    race = mc.Race(dataset.data, **settings)
+    return Setup(source, dataset, race, search, threshold, _arena_threshold(race))
+
+
+def _arena_threshold(race: mc.Race) -> float | None:
+    """It rests on the best cost of one problem, so it ends with any change of the race."""
+    held = address()
+    if held.first_race is None:
+        held.first_race = hash(race)
+    if held.first_race != hash(race):
+        held.put(arena_threshold=None)
+    return controls.number_at("arena_threshold", 0.0, 1e300)
 
 
 def _constraint(name: str, axes: Sequence[Axis]) -> bool | tuple[bool, ...]:

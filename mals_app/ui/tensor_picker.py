@@ -19,7 +19,7 @@ from ..preparation_link import from_link, to_link
 from ..text.dials import recipe_key, widest_angle
 from ..work.memory import MEMORY, PREPARING, NoRoom, give_back_soon
 from . import controls
-from .address import address
+from .address import OF_A_TENSOR, address
 from .session import visitor
 from .uploads import UPLOAD, NoUpload
 
@@ -142,9 +142,8 @@ def shelve_what_was_for_another(source: Dataset | None) -> None:
     # What a link sets is meant for the first file that follows it.
     is_awaited = held.tensor == UPLOAD and held.get("tensor") == UPLOAD
     if held.tensor not in (None, identity) and not is_awaited:
-        own = {key: held.get(key) for key in ("prep", "threshold", "samples")}
-        held.shelved[held.tensor or ""] = own
-        held.put(**held.shelved.get(identity, dict.fromkeys(own)))
+        held.shelve()
+        held.put(**held.shelved.get(identity, dict.fromkeys(OF_A_TENSOR)))
         trials = controls.number_at("trials", 1, 10**9) or 0
         if source and trials > 10 * source.affordable_trials:
             held.put(trials=None)

@@ -4,6 +4,7 @@ import io
 import re
 
 import pandas as pd
+import pytest
 
 from tests.browser.harness import LAUNCHER, server
 
@@ -35,6 +36,36 @@ def test_another_angle_is_offered_as_a_row_of_its_own(new_tab):
     tab.settled()
     assert "PaperTensor(theta=0.1745" in tab.python_lines()
     assert not tab.page.get_by_text("Add it as a row").count()
+
+
+def test_opening_a_cell_keeps_the_preparation_of_the_tensor_that_is_left(new_tab):
+    tab = new_tab("data?tensor=IL-2&problems=swamp&methods=ALS&arena_trials=5&arena_budget=9")
+    tab.enter("Values above", 0.5)
+    tab.see("values above 0.5 missing")
+    tab.go("Arena")
+    tab.see("The same in Python")
+    tab.press("Open on Compare")
+    tab.page.wait_for_url(re.compile("tensor=Swamp"))
+    tab.settled()
+    tab.select("Tensor", "IL-2")
+    tab.see("values above 0.5 missing")
+
+
+def test_a_cells_threshold_holds_for_its_race_alone(new_tab):
+    tab = new_tab(
+        "arena?problems=paper&methods=ALS,LM&arena_trials=5&arena_budget=9"
+        "&own=true&tensor=Fluorescence&problem=Yours:+Synthetic+fluorescence"
+    )
+    tab.see("The same in Python")
+    table = pd.read_csv(io.BytesIO(tab.download("Download CSV")))
+    tab.press("Open on Compare")
+    tab.see("The threshold is the Arena's")
+    tab = new_tab(tab.settled()["address"].removeprefix(f"{tab.url}/"))
+    assert tab.run_python_lines()["result"].threshold == pytest.approx(table.threshold.iloc[-1])
+    tab.enter("Rank", 4)
+    tab.page.wait_for_url(re.compile("rank=4"))
+    assert "threshold" not in tab.settled()["address"]
+    assert not tab.page.get_by_text("The threshold is the Arena's").count()
 
 
 def test_a_file_of_methods_is_offered_on_every_page(new_tab):
