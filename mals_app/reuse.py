@@ -1,5 +1,6 @@
 """What a saved model says about the present data."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,10 +8,14 @@ import numpy as np
 import mals_core as mc
 from mals_core import Array
 from mals_core.modelling import best_pairing, congruences
+from mals_core.racing import listed
 
 from .datasets import Dataset
 from .files.downloads.model_files import Saved
 from .units import Units
+
+# Steps that hide what no component explains, such as scatter lines, in any sample.
+_MASKS = re.compile(r"(.* ±|values above |values below |emission below ).* missing")
 
 
 def _loadings(saved: Saved) -> list[int]:
@@ -46,7 +51,7 @@ def matches(saved: Saved, model: mc.Model) -> list[tuple[int, int, float]]:
 
 
 def _check_corrections(theirs: Sequence[str], ours: Sequence[str]) -> None:
-    """Steps that change values, and that only the user can repeat on new samples."""
+    """Steps that change or hide values, and that only the user can repeat on new samples."""
     for ending, what in (" subtracted", "a blank subtracted"), (" set to 0", "a region set to 0"):
         had, have = (any(step.endswith(ending) for step in steps) for steps in (theirs, ours))
         if had != have:
@@ -56,6 +61,11 @@ def _check_corrections(theirs: Sequence[str], ours: Sequence[str]) -> None:
                 else "These data have {}, and its had not"
             )
             raise mc.InputError(f"{whose.format(what)}. Prepare them alike on Data to score them.")
+    if lacking := [step for step in theirs if _MASKS.fullmatch(step) and step not in ours]:
+        raise mc.InputError(
+            f"Its data had {listed(lacking)}, and these have not. "
+            "Prepare them alike on Data to score them."
+        )
 
 
 def scored(saved: Saved, dataset: Dataset) -> tuple[Array, Array]:

@@ -12,7 +12,7 @@ from .summaries import FLOOR, Curves, cost_histogram
 from .tasks import Assistant
 from .tuner import GOALS, Tuned, autotune, tuning, tuning_bytes
 from .variation import option_owners, tunables, varied
-from .wording import cost_text, option_text, options_text, share_text
+from .wording import cost_text, listed, option_text, options_text, share_text
 
 __all__ = [
     "EVERY_METHOD",
@@ -41,6 +41,7 @@ __all__ = [
     "cost_histogram",
     "cost_text",
     "count_ratio",
+    "listed",
     "option_owners",
     "option_text",
     "options_text",

@@ -20,7 +20,7 @@ from mals_app.files.downloads import reports
 from mals_app.files.downloads.model_files import MODEL_FORMATS, Saved, tensor_file
 from mals_app.files.downloads.templates import TEMPLATES
 from mals_app.files.saved_models import open_model
-from mals_app.preparation import Preparation
+from mals_app.preparation import Bands, Preparation
 
 LABELS = {"=sample": ["=1+1", "+a", "@b", "é\n"], "nm": [300.5, 301, 302], "t": range(5)}
 ARRAY = xr.DataArray(mc.RandomTensor((4, 3, 5)).tensor(), LABELS, list(LABELS))
@@ -159,4 +159,21 @@ def test_samples_are_not_scored_without_the_blank_that_the_models_had():
     saved = Saved(mc.decompose(dataset.values, 1), dataset.axes, reports.record(dataset))
     assert reuse.scored(saved, dataset)[0].shape == (3, 1)
     with pytest.raises(mc.InputError, match="had a blank subtracted, and these have not"):
+        reuse.scored(saved, source)
+
+
+@pytest.mark.parametrize(
+    ("masks", "named"),
+    [
+        ({"bands": Bands(1, 2, raman=15)}, "Raman ±15"),
+        ({"bands": Bands(1, 2, below=True)}, "emission below excitation"),
+        ({"above": 0.5}, "values above 0.5"),
+    ],
+)
+def test_samples_are_not_scored_without_the_masks_that_the_models_had(masks, named):
+    source = Dataset.of_recipe("", mc.Fluorescence((4, 20, 10)))
+    dataset = source.prepared(Preparation(drop=((0, 1),), **masks))
+    saved = Saved(mc.decompose(dataset.values, 1), dataset.axes, reports.record(dataset))
+    assert reuse.scored(saved, source.prepared(Preparation(**masks)))[0].shape == (4, 1)
+    with pytest.raises(mc.InputError, match=f"had {named} missing, and these have not"):
         reuse.scored(saved, source)
