@@ -32,7 +32,7 @@ title = ", ".join([f"Rank {race.rank}", *constraint_texts(race, axes)]) + f" · 
 
 def the_verdict(fitted: orders.Fitted) -> None:
     suggested = scan.latest.value.suggested if scan and scan.latest.value else None
-    verdict, advice = words.model_verdict(fitted, bool(race.nonnegative), suggested)
+    verdict, advice = words.model_verdict(fitted, bool(race.nonnegative), axes[samples], suggested)
     with heading, st.container(gap="xsmall"):
         widgets.headline(verdict)
         is_unsaid = suggested is not None and f"rank {suggested}" not in advice
@@ -58,6 +58,8 @@ def components(fitted: orders.Fitted) -> None:
 
 def spectra(_: orders.Fitted) -> None:
     assert dyes
+    if note := words.peak_note(dyes):
+        st.warning(note)
     rows = 1 if race.rank <= 4 else -(-min(race.rank, loadings.MOST_ROWS) // 3)
     chart.show(loadings.fluorophore_maps(dyes), "Spectra of the components", 80 + 230 * rows)
     chart.show(loadings.fmax(dyes), "Fmax", loadings.height(race.rank))

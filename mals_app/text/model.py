@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 import mals_core as mc
-from mals_core import Indices
+from mals_core import Array, Indices
 from mals_core.modelling import (
     CONSISTENT,
     DEGENERATE,
@@ -16,12 +16,15 @@ from mals_core.modelling import (
     congruence_text,
     consistency_can_judge,
 )
+from mals_core.racing import listed
 
 from ..axes import Axis
+from ..spectra import Fluorophores
 from ..work.orders import Fitted
 
-HARDLY_SEEN = 0.3
 MOSTLY_POSITIVE = 0.01  # the share of the sum of squares that negative entries may hold
+# Noise is negative half the time, so beyond this share of the residual it is the signal that is.
+BEYOND_NOISE = 0.7
 
 
 def _simpler(fitted: Fitted, is_nonnegative: bool, suggested: int | None) -> str:
@@ -35,8 +38,20 @@ def _simpler(fitted: Fitted, is_nonnegative: bool, suggested: int | None) -> str
     return f"Try {', or '.join(ways or ['another preparation of the data'])}."
 
 
+def _for_gaps(shares: Array, samples: Axis) -> str:
+    """The few samples whose own gaps hold half of a component, if there are such."""
+    worst = np.argsort(-shares)[:5]
+    if not (enough := np.flatnonzero(shares[worst].cumsum() > 0.5)).size:
+        return "Crop edges with few entries. In spectra, set emission below the excitation to 0."
+    named = worst[: enough[0] + 1]
+    return (
+        f"The gaps of {samples.name} {listed([samples.text(place) for place in named])} hold "
+        f"{shares[named].sum():.0%} of it. Drop {'them' if enough[0] else 'that one'} on Data."
+    )
+
+
 def model_verdict(
-    fitted: Fitted, is_nonnegative: bool, suggested: int | None = None
+    fitted: Fitted, is_nonnegative: bool, samples: Axis, suggested: int | None = None
 ) -> tuple[str, str]:
     """How far to trust the model, by its worst fault, and what to try next."""
     model, error, halves = fitted.model, fitted.held_out_error, fitted.halves
@@ -44,15 +59,22 @@ def model_verdict(
         return f"{model.explained:.3%} explained. Checking the model…", ""
     fewer = _simpler(fitted, is_nonnegative, suggested)
     left, starts = math.sqrt(max(0.0, 1 - model.explained)), len(model.matches)
+    cannot_be_negative = is_nonnegative and all((factor >= 0).all() for factor in model.factors)
+    if cannot_be_negative and fitted.negative_share > max(0.05, BEYOND_NOISE * left**2):
+        return (
+            "Do not use this model: it cannot be negative, and negative entries hold "
+            f"{fitted.negative_share:.0%} of the data's sum of squares.",
+            "Free the samples' mode of the constraint, or leave the data uncentred.",
+        )
     if error > NO_BETTER_THAN_ZERO:
         hint = fewer if model.rank > 1 else "These data may hold no such pattern."
         return "Do not use this model: it predicts unseen entries no better than zero does.", hint
     if mc.degeneracy(model) < DEGENERATE:
         return "Do not use this model: it is degenerate, with two components that cancel.", fewer
-    if model.seen.min() < HARDLY_SEEN:
+    if fitted.unseen_by_sample is not None:
         return (
             f"Do not use component {model.seen.argmin() + 1}: it lies mostly in the gaps.",
-            "Crop edges with few entries. In spectra, set emission below the excitation to 0.",
+            _for_gaps(fitted.unseen_by_sample, samples),
         )
     if not model.is_repeatable:
         found = (
@@ -128,6 +150,16 @@ def model_figures(fitted: Fitted, truth: mc.Model | None) -> list[tuple[str, str
         help_ = f"1 for the true components, of which there are {truth.rank}."
         figures.append(("Match with the truth", f"{mc.factor_match(model, truth):.3f}", help_))
     return figures
+
+
+def peak_note(found: Fluorophores) -> str:
+    """Empty if every peak could be a fluorophore's."""
+    odd = [str(number) for number, (em, ex) in enumerate(found.peaks, 1) if em <= ex]
+    return bool(odd) * (
+        f"No fluorophore peaks at an emission that is not above its excitation, as component"
+        f"{'s' * (len(odd) > 1)} {listed(odd or [''])} {'do' if odd[1:] else 'does'}. On Data, "
+        "check that the scatter is masked, and that each wavelength axis runs the right way."
+    )
 
 
 def _finite(value: float, form: str) -> str:

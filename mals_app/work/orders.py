@@ -7,10 +7,17 @@ from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 import mals_core as mc
-from mals_core import Computation
+from mals_core import Array, Computation
 from mals_core.fitting import Constraints, Problem
 from mals_core.limits import MAX_VISITOR_BYTES, check_memory
-from mals_core.modelling import HeldOut, SliceInfluence, decomposing, scanning, splitting
+from mals_core.modelling import (
+    HeldOut,
+    SliceInfluence,
+    decomposing,
+    in_own_gaps,
+    scanning,
+    splitting,
+)
 from mals_core.racing import (
     Curves,
     RaceRun,
@@ -24,6 +31,7 @@ from .pool import Order, Partial, Work
 
 T = TypeVar("T")
 
+HARDLY_SEEN = 0.3
 HEAVY_WORK = 10**6  # entries times rank: from here on, one step can outlast a turn
 
 
@@ -132,6 +140,7 @@ class Fitted(NamedTuple):
     core_consistency: float
     influence: list[SliceInfluence]
     negative_share: float  # of the data's sum of squares
+    unseen_by_sample: Array | None  # of a component that is hardly seen, in each one's own gaps
     held_out_error: float | None = None  # NaN if there are too few entries; None until it is known
     halves: mc.SplitHalf | None = None
 
@@ -149,7 +158,13 @@ def _best_model(
     problem = Problem(tensor)
     model = yield from decomposing(problem, rank, starts, seed, rules)
     diagnostics = mc.core_consistency(tensor, model), mc.slice_influence(tensor, model)
-    fitted = Fitted(model, *diagnostics, problem.negative_share)
+    faintest = int(model.seen.argmin())
+    unseen = (
+        in_own_gaps(tensor, model, faintest, samples)
+        if model.seen[faintest] < HARDLY_SEEN
+        else None
+    )
+    fitted = Fitted(model, *diagnostics, problem.negative_share, unseen)
     yield lambda: Partial(fitted, 0.5)
     error = math.nan
     if held_out := HeldOut.of(tensor, problem, seed):

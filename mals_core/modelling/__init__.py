@@ -9,6 +9,7 @@ from .diagnostics import (
     consistency_can_judge,
     core_consistency,
     degeneracy,
+    in_own_gaps,
     slice_influence,
 )
 from .halves import VALID, SplitHalf, congruence_text, split_half, splitting
@@ -21,6 +22,6 @@ __all__ = [
     "CONSISTENT", "DEGENERATE", "NO_BETTER_THAN_ZERO", "VALID", "Decomposition", "HeldOut",
     "RankFit", "RankScan", "SliceInfluence", "SplitHalf", "best_pairing", "congruence_text",
     "congruences", "consistency_can_judge", "core_consistency", "decompose", "decomposing",
-    "degeneracy", "factor_match", "preprocessing", "scan_ranks", "scanning", "score",
-    "slice_influence", "split_half", "splitting",
+    "degeneracy", "factor_match", "in_own_gaps", "preprocessing", "scan_ranks", "scanning",
+    "score", "slice_influence", "split_half", "splitting",
 ]  # fmt: skip

@@ -91,3 +91,13 @@ def slice_influence(tensor: ArrayLike, model: Any) -> list[SliceInfluence]:
         SliceInfluence(error, np.einsum("nr,rn->n", factor, np.linalg.pinv(factor)))
         for error, factor in zip(errors, model.factors, strict=True)
     ]
+
+
+def in_own_gaps(tensor: Array, model: Model, component: int, mode: int) -> Array:
+    """For each slice, the component's share that lies in gaps which not all slices have."""
+    gaps = np.isnan(tensor)
+    gaps &= ~gaps.all(axis=mode, keepdims=True)
+    squares = [factor[:, component] ** 2 for factor in model.factors]
+    along = [part for axis, square in enumerate(squares) for part in (square, [axis])]
+    shares: Array = np.einsum(gaps, range(gaps.ndim), *along, [mode])
+    return shares

@@ -9,13 +9,15 @@ from mals_app.datasets import EXAMPLES, Dataset, example_dataset
 from mals_app.figures.loadings import loadings
 from mals_app.preparation import Preparation
 from mals_app.spectra import Fluorophores
-from mals_app.text.model import model_verdict, outliers
+from mals_app.text.model import model_verdict, outliers, peak_note
 from mals_app.work import orders
 
 
-def verdict(dataset, rank, suggested=None):
-    order = orders.best_model(dataset, mc.Race(dataset.data, rank), starts=6)
-    return " ".join(model_verdict(mc.drain(order.start()), False, suggested))
+def verdict(dataset, rank, suggested=None, nonnegative=False):
+    race = mc.Race(dataset.data, rank, nonnegative=nonnegative)
+    fitted = mc.drain(orders.best_model(dataset, race, starts=6).start())
+    samples = Axis("sample", np.arange(1, 1 + dataset.shape[0]))
+    return " ".join(model_verdict(fitted, bool(nonnegative), samples, suggested))
 
 
 def given(values):
@@ -38,6 +40,25 @@ def test_data_that_are_half_negative_get_no_advice_to_constrain_them():
     assert "non-negative" not in verdict(example_dataset("COVID-19"), 3)
 
 
+def test_a_constraint_that_the_signs_of_the_data_defeat_is_named():
+    spectra = mc.Fluorescence((12, 30, 20)).tensor()
+    centred = given(spectra - spectra.mean(axis=0))
+    assert "it cannot be negative" in verdict(centred, 3, nonnegative=True)
+    assert "validated model" in verdict(centred, 3, nonnegative=(False, True, True))
+    noisy = given(mc.Fluorescence((12, 30, 20), noise=1.5).tensor())
+    assert "cannot be negative" not in verdict(noisy, 3, nonnegative=True)
+
+
+def test_the_sample_whose_gaps_hold_a_component_is_named():
+    amounts, peak = np.ones(10), np.exp(-(np.linspace(-3, 3, 20) ** 2))
+    amounts[6] = 30
+    values = np.einsum("i,j,k->ijk", amounts, peak, peak)
+    values[values > 3] = np.nan  # as a detector saturates
+    share = (amounts[6] * np.outer(peak, peak))[np.isnan(values[6])] ** 2
+    share = share.sum() / (amounts @ amounts * (peak @ peak) ** 2)
+    assert f"The gaps of sample 7 hold {share:.0%} of it." in verdict(given(values), 1)
+
+
 def test_the_covid_example_opens_at_the_suggested_rank_and_has_groups():
     covid = example_dataset("COVID-19")
     assert mc.scan_ranks(covid.values, range(1, 5)).suggested == covid.rank
@@ -49,6 +70,8 @@ def test_fmax_is_each_components_highest_intensity():
     dyes = Fluorophores.of(dataset.truth, dataset.axes)
     np.testing.assert_allclose(dyes.fmax[:, 0], dataset.values.max(axis=(1, 2)))
     assert dyes.peaks[0][0] > dyes.peaks[0][1]
+    assert not peak_note(dyes)
+    assert "as component 2 does" in peak_note(dyes._replace(peaks=[(400, 300), (324, 340)]))
 
 
 @pytest.mark.parametrize(
