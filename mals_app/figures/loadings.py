@@ -153,14 +153,19 @@ def fluorophore_maps(found: Fluorophores) -> Figure:
     columns = count if count <= 4 else 3
     lines = -(-count // columns)
     across, down = domains(columns, 0.06), domains(lines, 0.3 / lines)[::-1]
+    # Fixed, or a mark at the edge would widen its own map.
+    x_span, y_span = (
+        {"range": [own.labels.min(), own.labels.max()], "showgrid": False}
+        for own in (found.excitation, found.emission)
+    )
     traces, layout, titles = [], dict[str, Any](), []
     for place, (values, (em, ex)) in enumerate(zip(found.maps[:count], found.peaks, strict=False)):
         row, column = divmod(place, columns)
-        y_axis = axis("" if column else "Emission (nm)", domain=down[row], showgrid=False)
+        y_axis = axis("" if column else "Emission (nm)", domain=down[row], **y_span)
         inside, own_layout = panel(
             place,
             across[column],
-            axis("Excitation (nm)" * (row == lines - 1), showgrid=False),
+            axis("Excitation (nm)" * (row == lines - 1), **x_span),
             y_axis,
         )
         layout |= own_layout
@@ -172,7 +177,7 @@ def fluorophore_maps(found: Fluorophores) -> Figure:
         }
         traces += [
             heatmap(found.emission.labels, found.excitation.labels, values) | look | inside,
-            markers([ex], [em], "peak", "#D55E00", "cross-thin", 10, **inside),
+            markers([ex], [em], "peak", "#D55E00", "cross-thin", 10, cliponaxis=False, **inside),
         ]
         titles.append(panel_title(f"{place + 1}: ex {ex:.0f}, em {em:.0f} nm", place + 1))
     return figure(traces, "maps", annotations=titles, showlegend=False, **layout)

@@ -155,10 +155,12 @@ def model_figures(fitted: Fitted, truth: mc.Model | None) -> list[tuple[str, str
 def peak_note(found: Fluorophores) -> str:
     """Empty if every peak could be a fluorophore's."""
     odd = [str(number) for number, (em, ex) in enumerate(found.peaks, 1) if em <= ex]
-    return bool(odd) * (
-        f"No fluorophore peaks at an emission that is not above its excitation, as component"
-        f"{'s' * (len(odd) > 1)} {listed(odd or [''])} {'do' if odd[1:] else 'does'}. On Data, "
-        "check that the scatter is masked, and that each wavelength axis runs the right way."
+    if not odd:
+        return ""
+    return (
+        "A fluorophore emits at a longer wavelength than it is excited at, and the peak of "
+        f"component {listed(odd)} does not. On Data, check that the scatter is masked, and that "
+        "each wavelength axis runs the right way."
     )
 
 

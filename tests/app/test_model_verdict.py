@@ -71,7 +71,7 @@ def test_fmax_is_each_components_highest_intensity():
     np.testing.assert_allclose(dyes.fmax[:, 0], dataset.values.max(axis=(1, 2)))
     assert dyes.peaks[0][0] > dyes.peaks[0][1]
     assert not peak_note(dyes)
-    assert "as component 2 does" in peak_note(dyes._replace(peaks=[(400, 300), (324, 340)]))
+    assert "component 2 does not" in peak_note(dyes._replace(peaks=[(400, 300), (324, 340)]))
 
 
 @pytest.mark.parametrize(
