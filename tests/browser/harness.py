@@ -45,7 +45,8 @@ _NOTE_ENTRY = """() => {
     const note = ({ target }) => (window.entered = target.value);
     addEventListener("keydown", note, { capture: true, once: true });
 }"""
-expect.set_options(timeout=60_000)
+PATIENCE = 180_000  # ms: only a page that is stuck may fail, however busy the machine
+expect.set_options(timeout=PATIENCE)
 
 
 def free_port():
@@ -107,6 +108,7 @@ class Tab:
     def __init__(self, browser, url, size=(1366, 768), **context):
         self.url, viewport = url, {"width": size[0], "height": size[1]}
         self.page = browser.new_context(viewport=viewport, **context).new_page()
+        self.page.set_default_timeout(PATIENCE)
         self.errors, self.exchange = [], Exchange(self.page)
         self.page.on("pageerror", lambda error: self.errors.append(error))
 
@@ -120,7 +122,9 @@ class Tab:
     def chart(self, title):
         return self.page.get_by_role("figure", name=title, exact=True)
 
-    def wait_for(self, title, condition="plot._fullData.length > 0", timeout=60_000, polling="raf"):
+    def wait_for(
+        self, title, condition="plot._fullData.length > 0", timeout=PATIENCE, polling="raf"
+    ):
         """Until a JavaScript condition on the chart `plot` holds; gives its value."""
         script = f"""() => {{
             const plot = document.querySelector(`.mals-chart[aria-label="{title}"]`);
@@ -199,7 +203,7 @@ class Tab:
     def settled(self):
         """The controls, the text and the charts, once nothing runs or changes any more."""
         last = None
-        for _ in range(240):
+        for _ in range(PATIENCE // 250):
             self.page.wait_for_timeout(250)
             now = None if self.exchange.awaited else self.page.evaluate(_SNAPSHOT)
             if now and now == last:

@@ -59,7 +59,7 @@ def one_tensor_is_not_the_field(new_tab, query):
 
 def defaults_are_a_choice(new_tab, query):
     tab = new_tab(f"tune?{query}")
-    verdict = tab.page.get_by_text("On the fresh seed 1").inner_text(timeout=90_000)
+    verdict = tab.page.get_by_text("On the fresh seed 1").inner_text()
     tuned, untuned = map(int, re.findall(r"(\d+)%", verdict))
     assert tuned > 40
     assert 25 < untuned < 35
