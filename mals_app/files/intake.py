@@ -20,10 +20,10 @@ from .stacking import by_sample, stack
 from .tables import accounts, text
 from .tables.apply import apply
 from .tables.grid import Grid
-from .tables.labels import in_order
 from .tables.layouts import propose
 from .tables.layouts.aqualog import ABSORBANCE
 from .tables.options import TableOptions
+from .tables.ordering import in_order
 from .tables.plan import Plan
 from .tables.refolding import refolded
 

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from mals_app.files import Unclear
+from mals_core import InputError
 from tests.files.test_tables import first
 from tests.files.writers import workbook
 
@@ -71,6 +72,13 @@ def test_counts_before_a_label_are_the_values():
     assert array.values.ravel().tolist() == [row[2] for row in rows]
 
 
+@pytest.mark.parametrize("value", ["1.5%", "$12.50", "3 mg"])
+def test_a_table_whose_only_numbers_have_units_is_refused_with_one(value):
+    rows = [[*row, value] for row in product("abc", "xy", "pq")]
+    with pytest.raises(InputError, match=re.escape(f"Line 2 has “{value}”: write values without")):
+        first(table("s,t,u,v", rows))
+
+
 def test_values_that_are_all_text_are_named():
     rows = [[*row, f"{n}.5%"] for n, row in enumerate(product("abc", "xy", (1, 2)))]
     with pytest.raises(Unclear, match=r"“0\.5%” where a number should be"):
@@ -84,6 +92,11 @@ def test_values_that_are_all_text_are_named():
         ("15-12-2019", "30-01-2020", "02-02-2020"),
         ("Q4 2019", "Q1 2020", "Q2 2020"),
         ("11 AM", "12 PM", "1 PM"),
+        ("11-2023", "12-2023", "01-2024"),
+        ("11.2023", "12.2023", "1.2024"),
+        ("30.01.", "02.02.", "01.03."),
+        ("Mon", "Tue", "Thursday"),
+        ("eem_13.12.2023", "eem_02.01.2024", "eem_15.01.2024", "raw_14.12.2023"),
     ],
 )
 def test_files_sheets_and_labels_that_are_times_come_in_time(names):

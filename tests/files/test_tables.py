@@ -91,6 +91,24 @@ def test_text_labels_a_line_of_units_and_totals(corner):
     np.testing.assert_array_equal(first(with_units), TENSOR)
 
 
+@pytest.mark.parametrize("is_transposed", [False, True])
+@pytest.mark.parametrize("names", [["Mean", "SD"], ["Total", "avg"], ["min", "mean", "max"]])
+def test_several_summaries_are_left_out_if_they_are_such(names, is_transposed):
+    def files(shift):
+        written = {}
+        for n, matrix in enumerate(TENSOR):
+            frame = pd.DataFrame(matrix, list("abcdef"), list("vwxyz"))
+            kinds = {"SD": "std", "Total": "sum", "avg": "mean"}
+            summaries = frame.agg([kinds.get(name, name.lower()) for name in names]) + shift
+            frame = pd.concat([frame, summaries.set_axis(names)])
+            written[f"{n}.csv"] = (frame.T if is_transposed else frame).to_csv().encode()
+        return written
+
+    np.testing.assert_array_equal(first(files(0)), TENSOR.mT if is_transposed else TENSOR)
+    with pytest.raises(Unclear, match=f"{names[0]}.* has numbers that would be left out"):
+        read(files(500))
+
+
 def test_slices_are_matched_by_label_or_refused_by_name():
     frames = slice_frames(TENSOR)
     frames["s10"] = frames["s10"].iloc[::-1, [2, 0, 1, 4, 3]]

@@ -20,6 +20,7 @@ from .accounts import cut_off, no_number
 from .cells import EMPTY
 from .grid import Grid
 from .options import Role, TableOptions
+from .ordering import sorting
 from .plan import Plan
 
 
@@ -82,7 +83,7 @@ def _row_axis(grid: Grid, plan: Plan, column: int, options: TableOptions) -> tup
     if plan.layout == "matrix":  # its rows stay as they stand
         return Axis(plan.axis_names[0], found), places
     distinct, merged = np.unique(found, return_inverse=True)
-    order = labels.sorting(distinct, options)
+    order = sorting(distinct, options)
     return Axis(plan.name_of(column), distinct[order]), np.argsort(order).astype(np.int32)[merged][
         places
     ]

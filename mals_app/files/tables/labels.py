@@ -1,9 +1,7 @@
 """Labels and their types: numbers, dates and names."""
 
-import os.path
 import re
-from collections.abc import Callable, Iterable, Sequence
-from itertools import takewhile
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,19 +12,12 @@ from mals_core import Array, Indices
 
 from ...axes import WAVELENGTHS
 from ..errors import Unclear
-from ..labelled import natural_key
 from .cells import EMPTY, Cells
 from .grid import Grid, Piece
 from .options import TableOptions
+from .ordering import MONTH_AND_YEAR
 
 _NAME_LIKE = re.compile(r"0[0-9]|[0-9]{16}|[0-9]+E[0-9]+$")  # 007, 1E2, or too long for a float
-_DATE = re.compile(r"\d\d?([./-])\d\d?\1(\d\d|\d{4})\b")
-_NAMED_TIME = re.compile(
-    r"(\d\d?[ .-]+)?(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)", re.IGNORECASE
-)
-_CLOCK = re.compile(r"(\d\d?)((?::\d\d)*) ?([ap])\.?m\.?", re.IGNORECASE)
-_QUARTER = re.compile(r"Q([1-4])[ /-](\d{4})")
-_NAMED_FORMATS = "%m", "%m %Y", "%m %y", "%d %m %Y", "%d %m %y", "%m %d %Y", "%d %m"
 
 
 def levels_of(grid: Grid, codes: Any) -> tuple[Any, Indices]:
@@ -78,11 +69,13 @@ def as_numbers(numbers: Array) -> Any:
 
 
 def _are_names(texts: Sequence[str], numbers: Array) -> bool:
-    """Also 1.1 beside 1.10, which would be one number. 1 and 1.0 are one."""
+    """Also 1.1 beside 1.10, which would be one number, and months such as 11.2023."""
     fractions = {
         text: number for text, number in zip(texts, numbers.tolist(), strict=True) if number % 1
     }
-    return len(set(fractions.values())) < len(fractions) or any(map(_NAME_LIKE.match, texts))
+    are_months = len(texts) > 1 and all(map(MONTH_AND_YEAR.fullmatch, texts))
+    is_merged = len(set(fractions.values())) < len(fractions)
+    return is_merged or are_months or any(map(_NAME_LIKE.match, texts))
 
 
 def _in_one_case(
@@ -121,76 +114,3 @@ def wavelengths_within(labels: Any) -> Any:
     )
     in_range = WAVELENGTHS[0] <= numbers.min() and numbers.max() <= WAVELENGTHS[1]
     return as_numbers(numbers) if in_order and in_range and not is_running else labels
-
-
-def sorting(labels: Any, options: TableOptions) -> Indices:
-    """Numbers by size, dates in time, and names as a person would: s2 before s10."""
-    if labels.dtype.kind != "U":
-        return np.argsort(labels, kind="stable")
-    texts = labels.tolist()
-    times = _numbered_dates(texts, options) or _named_times(texts) or _parts_of_day_or_year(texts)
-    keys = list(map(natural_key(texts), texts)) if times is None else times
-    return np.array(sorted(range(len(texts)), key=keys.__getitem__))
-
-
-def in_order(names: Iterable[str], options: TableOptions, has_suffixes: bool) -> list[str]:
-    """Files or sheets, as their slices are stacked: by name, and dates in time."""
-    stems = {name: os.path.splitext(name)[0] if has_suffixes else name for name in names}
-    key = natural_key(stems.values())
-    listed = sorted(stems, key=lambda name: key(stems[name]))
-    own = {name: last for name in listed if _is_time(last := stems[name].rpartition("/")[2])}
-    if len(own) < 2 or len({name.rpartition("/")[0] for name in own}) > 1:
-        return listed
-    dated = list(own)
-    in_time = (dated[place] for place in sorting(np.array(list(own.values())), options))
-    return [next(in_time) if name in own else name for name in listed]
-
-
-def _is_time(text: str) -> bool:
-    return any(form.match(text) for form in (_DATE, _NAMED_TIME, _CLOCK, _QUARTER))
-
-
-def _numbered_dates(texts: list[str], options: TableOptions) -> list[Any] | None:
-    if not all(map(_DATE.match, texts)):
-        return None
-    fields = [[int(part) for part in re.findall(r"\d+", text)] for text in texts]
-    for text, own in zip(texts, fields, strict=True):
-        own[2] += 0 if own[2] > 99 else 1900 if own[2] > 68 else 2000
-        if own[3:] and (half := re.search("[ap](?=m)", text.lower())):
-            own[3] = own[3] % 12 + 12 * (half[0] == "p")
-    readings = {
-        order: [(own[2], own[month], own[1 - month], *own[3:]) for own in fields]
-        for order, month in (("day first", 1), ("month first", 0))
-        if all(1 <= own[month] <= 12 for own in fields) and options.dates in (None, order)
-    }
-    orders = {tuple(sorted(range(len(texts)), key=keys.__getitem__)) for keys in readings.values()}
-    if len(orders) > 1:
-        example = next(text for text, own in zip(texts, fields, strict=True) if own[0] != own[1])
-        raise Unclear(
-            f"In dates such as “{example}”, the day or the month could come first.", "dates"
-        )
-    return next(iter(readings.values()), None)
-
-
-def _parts_of_day_or_year(texts: list[str]) -> list[Any] | None:
-    if len(clocks := list(takewhile(bool, map(_CLOCK.fullmatch, texts)))) == len(texts):
-        return [(c[3].lower(), int(c[1]) % 12, c[2]) for c in clocks if c]
-    if len(quarters := list(takewhile(bool, map(_QUARTER.fullmatch, texts)))) == len(texts):
-        return [(q[2], q[1]) for q in quarters if q]
-    return None
-
-
-def _named_times(texts: list[str]) -> list[Any] | None:
-    if not all(map(_NAMED_TIME.match, texts)):
-        return None
-    plain = [
-        re.sub(r"[ ,./-]+", " ", text.lower().replace("sept ", "sep ")).strip() for text in texts
-    ]
-    for form in _NAMED_FORMATS:
-        short, long = (
-            pd.to_datetime(plain, format=form.replace("%m", m), errors="coerce")
-            for m in ("%b", "%B")
-        )
-        if (times := short.where(short.notna(), long)).notna().all():
-            return list(times)
-    return None

@@ -108,6 +108,7 @@ def _separator(content: str) -> str:
         return count
 
     scores = {separator: freed(separator) for separator in present}
-    if 1.5 * scores.get("\t", 0) > scores.get(" ", 0):  # to spaces, a tab is a space too
+    # To spaces, a tab is a space too. Where they free nothing, they are inside the cells.
+    if max(1, 1.5 * scores.get("\t", 0)) > scores.get(" ", 0):
         scores.pop(" ", None)
     return max(scores, key=scores.__getitem__)

@@ -14,8 +14,9 @@ from ..cells import EMPTY, MISSING, NUMBER, TEXT
 from ..grid import Grid
 from ..options import TableOptions
 from ..plan import CHOSEN
+from .summaries import count_at_end, sum_up
 
-SUMMARY = re.compile(r"(grand )?totals?|sum|(mean|average)", re.IGNORECASE)
+_WITH_A_UNIT = re.compile(r"-?[$€£¥] ?-?[\d.,]{1,20}|-?[\d.,]{1,20} ?[^\d.,:/ -]{1,6}")
 _SENTENCE = re.compile(r"^[#%*]|: |\S+ \S+ \S")
 
 
@@ -73,7 +74,7 @@ class Block:
 def find_block(grid: Grid, options: TableOptions) -> Block:
     numeric: Any = np.flatnonzero(grid.has_numbers).astype(np.int32)
     if not numeric.size:
-        raise InputError("It holds no numbers.")
+        raise InputError(f"It holds no numbers.{_nearest_to_a_number(grid)}")
     counts = np.bincount(grid.extents[numeric])
     usual = int((counts * np.arange(len(counts))).argmax())
     first = _first_row(grid, numeric, usual, options)
@@ -93,6 +94,14 @@ def find_block(grid: Grid, options: TableOptions) -> Block:
         CHOSEN if options.first_line or options.header_line else "a title" * (header is not None)
     )
     return Block(grid, header, _without_comments(grid, rows, header), is_text, above, below)
+
+
+def _nearest_to_a_number(grid: Grid) -> str:
+    for row in range(min(20, len(grid.fields))):
+        for text in grid.texts(row, slice(60))[::-1]:
+            if _WITH_A_UNIT.fullmatch(text):
+                return f" Line {row + 1} has “{text}”: write values without their units."
+    return ""
 
 
 def _first_row(grid: Grid, numeric: Indices, usual: int, options: TableOptions) -> int:
@@ -119,7 +128,7 @@ def _is_written_like_a_row(grid: Grid, row: int, below: int) -> bool:
 
 
 def _last_row(grid: Grid, numeric: Indices, usual: int, options: TableOptions) -> tuple[int, str]:
-    """Before a line of sums or means, or before narrow notes under an empty line."""
+    """Before lines of sums or means, or before narrow notes under an empty line."""
     if options.last_line is not None:
         filled = int(np.flatnonzero(grid.extents)[-1])
         return (
@@ -128,13 +137,13 @@ def _last_row(grid: Grid, numeric: Indices, usual: int, options: TableOptions) -
     if len(numeric) < 3:
         return int(numeric[-1]) if numeric.size else -1, ""
     last = int(numeric[-1])
-    (name,) = grid.texts(last, slice(1))
-    if SUMMARY.fullmatch(name) and name not in grid.texts(numeric[-200:-1], 0):
+    names = grid.texts(numeric[-200:], 0)
+    if count := count_at_end(names, len(numeric) - 2):
         sums_up = any(
-            summarises(name, grid.numbers(rows), grid.numbers(last))
-            for rows in (numeric[:-1], numeric[1:-1])
+            sum_up(names[-count:], grid.numbers(numeric[-count:]), grid.numbers(rows))
+            for rows in (numeric[:-count], numeric[1:-count])
         )
-        return int(numeric[-2]), "it sums up the lines above" * sums_up
+        return int(numeric[-count - 1]), "it sums up the lines above" * sums_up
     gaps = numeric[0] + np.flatnonzero(grid.extents[numeric[0] : last] == 0)
     if (
         gaps.size
@@ -143,14 +152,6 @@ def _last_row(grid: Grid, numeric: Indices, usual: int, options: TableOptions) -
     ):
         return int(numeric[numeric < gaps[0]][-1]), ""
     return last, ""
-
-
-def summarises(name: str, lines: Any, summary: Any) -> bool:
-    """Whether each number of a line is the sum, or the mean, of those that it stands for."""
-    is_mean = name.lower() in ("mean", "average")
-    count = np.maximum(np.isfinite(lines).sum(axis=0), 1) if is_mean else 1
-    given = np.isfinite(summary)
-    return bool(np.allclose(summary[given], (np.nansum(lines, axis=0) / count)[given], rtol=1e-2))
 
 
 def _header(grid: Grid, first: int, last: int, is_text: Any, options: TableOptions) -> int | None:

@@ -17,7 +17,8 @@ from ..grid import Grid
 from ..labels import levels_of
 from ..options import Role
 from ..plan import Plan
-from .block import SUMMARY, Block, summarises
+from .block import Block
+from .summaries import count_at_end, sum_up
 
 VALUE_NAME = re.compile(
     r"(val|values?|intensity|signal|counts?|freq|response|amount|score|mean)\b", re.IGNORECASE
@@ -171,15 +172,13 @@ def tell_apart(key: Sequence[Column], rows: int) -> bool:
 
 
 def with_summary_column_left_out(grid: Grid, plan: Plan) -> Plan:
-    """A last column called Total or Mean. If it is not that, the user is asked."""
-    *values, last = plan.columns(Role.VALUE) or [0]
-    if len(values) < 2 or not SUMMARY.fullmatch(plan.headings[last]):
+    """Last columns called Total, or Mean and SD. If they are not that, the user is asked."""
+    columns = plan.columns(Role.VALUE)
+    names = [plan.headings[column] for column in columns]
+    if not (count := count_at_end(names, len(columns) - 2)):
         return plan
-    numbers = grid.numbers(plan.rows)
-    sums_up = summarises(plan.headings[last], numbers[:, values].T, numbers[:, last])
-    roles = [Role.LEFT_OUT if place == last else role for place, role in enumerate(plan.roles)]
-    return replace(
-        plan,
-        roles=roles,
-        beside={**plan.beside, last: "it sums up the others"} if sums_up else plan.beside,
-    )
+    numbers, values, last = grid.numbers(plan.rows).T, columns[:-count], columns[-count:]
+    sums_up = sum_up(names[-count:], numbers[last], numbers[values])
+    roles = [Role.LEFT_OUT if place in last else role for place, role in enumerate(plan.roles)]
+    reasons = dict.fromkeys(last if sums_up else (), "it sums up the others")
+    return replace(plan, roles=roles, beside={**plan.beside, **reasons})
