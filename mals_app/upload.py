@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import zlib
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 from uuid import uuid4
 
@@ -15,6 +17,11 @@ from .work.memory import MEMORY, NoRoom
 
 if TYPE_CHECKING:
     from .files.tables.preview import Preview
+
+
+def checksum(files: dict[str, bytes]) -> str:
+    """Of the contents, whatever the files' names and order."""
+    return f"{sum(map(zlib.crc32, files.values())) % 2**32:08x}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +87,10 @@ class Upload:
         return Upload(
             identity, title, files if has_tables else {}, options, datasets, error, previews, names
         )
+
+    @cached_property
+    def checksum(self) -> str:
+        return checksum(self.files)
 
     def read_as(self, options: TableOptions) -> Upload:
         return Upload.of(self.files, options, self.identity)

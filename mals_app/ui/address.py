@@ -64,13 +64,14 @@ def address() -> Address:
     return held
 
 
-def follow_the_browser() -> None:
-    """After Back or Forward, the address is the truth."""
+def follow_the_browser() -> bool:
+    """After Back or Forward, the address is the truth. Says whether that has just happened."""
     held, report = address(), st.session_state.get("address", {}).get("returned")
-    if report and report["stamp"] > held.stamp:
+    if has_returned := bool(report and report["stamp"] > held.stamp):
         held.begin_afresh()
         held.values = dict(parse_qsl(report["query"].removeprefix("?"), keep_blank_values=True))
         held.stamp = report["stamp"]
+    return has_returned
 
 
 def write_address(part: str = "") -> None:

@@ -38,7 +38,8 @@ def around(title: str) -> Iterator[None]:
         for script in "focus", "downloads":
             component(script)(key=script, height=0)
     controls.take_edits()
-    follow_the_browser()
+    if follow_the_browser():
+        uploads.follow_the_address()
     visitor().actions.clear()
     if title != "Line search":
         st.session_state.due = None  # the player stops

@@ -9,7 +9,7 @@ from mals_core.limits import MAX_UPLOAD_BYTES
 
 from ..files import TableOptions
 from ..text.escaping import for_markdown
-from ..upload import Upload
+from ..upload import Upload, checksum
 from ..work.memory import NoRoom, give_back_soon
 from ..work.visitor import GRACE_SECONDS
 from .address import address, open_page
@@ -39,8 +39,11 @@ def uploader(place: str = "sidebar") -> None:
 
 
 def _bring_back() -> None:
-    if previous := visitor().previous:
+    guest, held = visitor(), address()
+    if previous := guest.previous:
+        array = guest.previous_array
         keep(previous)
+        held.put(array=array)
 
 
 def invite() -> None:
@@ -87,18 +90,35 @@ def take() -> bool:
             file for place in _PLACES for file in st.session_state.get(_key(place)) or ()
         ]:
             is_awaited = held.get("tensor") == UPLOAD and not guest.upload
-            keep(_read(received, TableOptions.from_link(is_awaited * (held.get("reading") or ""))))
+            keep(_read(received, is_awaited))
             guest.uploads += 1
             release(received)
     arrival, guest.arrival = guest.arrival, None
     if arrival and arrival.datasets:
+        held.put(tensor=UPLOAD)
+    if upload := guest.upload:
+        is_set = held.get("tensor") == UPLOAD and upload.options.chosen
         held.put(
-            tensor=UPLOAD, reading=arrival.options.to_link() if arrival.options.chosen else None
+            reading=upload.options.to_link() if is_set else None,
+            reading_of=upload.checksum if is_set else None,
         )
     return bool(arrival and arrival.error and arrival.files)
 
 
-def _read(received: list[Any], options: TableOptions) -> Upload:
+def follow_the_address() -> None:
+    """After Back, the upload is read as it was then, if it can be."""
+    upload, held = visitor().upload, address()
+    if not (upload and upload.files and held.get("tensor") == UPLOAD):
+        return
+    options = TableOptions.from_link(held.get("reading") or "")
+    is_other = options != upload.options and held.get("reading_of") in (None, upload.checksum)
+    if is_other and (then := upload.read_as(options)).datasets:
+        keep(then)
+
+
+def _read(received: list[Any], is_awaited: bool) -> Upload:
+    """A link's reading holds only for the files that it was chosen for."""
+    held = address()
     files: dict[str, bytes] = {}
     try:
         for file in received:
@@ -106,14 +126,17 @@ def _read(received: list[Any], options: TableOptions) -> Upload:
             files[name] = content_of(file)
     except NoRoom as error:
         return Upload.refused(error)
-    return Upload.of(files, options)
+    reading = is_awaited and held.get("reading")
+    if reading and held.get("reading_of") == checksum(files):
+        return Upload.of(files, TableOptions.from_link(reading))
+    return Upload.of(files, TableOptions())
 
 
 def keep(upload: Upload) -> None:
-    guest = visitor()
+    guest, array = visitor(), address().get("array")
     guest.arrival, guest.refused = upload, upload if upload.error else None
     if upload.datasets:
         if guest.upload and guest.upload.identity != upload.identity:
-            guest.previous = guest.upload
+            guest.previous, guest.previous_array = guest.upload, array
         guest.upload = upload
         give_back_soon()

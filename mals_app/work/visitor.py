@@ -67,6 +67,7 @@ class Visitor:
         self.uploads = 0  # how many were taken in, or refused
         self.reading = threading.Lock()
         self.previous: Upload | None = None
+        self.previous_array: str | None = None  # the one of its arrays that was chosen
         self.refused: Upload | None = None
         self.arrival: Upload | None = None  # the latest, until the page has reacted to it
         self.prepared: tuple[Hashable, Dataset] | None = None

@@ -1,5 +1,6 @@
 """Uploads, links and users' text."""
 
+import io
 import re
 
 import numpy as np
@@ -82,6 +83,51 @@ def test_an_unclear_table_opens_with_its_question_and_the_answer_is_its_own(new_
     assert "decimal='.'" in tab.handed_in().read("settings.json").decode()
     tab.upload(files)
     expect(tab.page.get_by_role("alert")).to_contain_text("“1,000” could be 1000")
+
+
+def test_a_reading_follows_the_address_and_holds_for_its_own_file_alone(new_tab):
+    def table(first):
+        frame = long_frame((first + np.arange(TENSOR.size).reshape(TENSOR.shape)) / 1000)
+        text = frame.astype({"em": int, "ex": int}).to_csv(index=False, float_format="%.3f")
+        return {"a.csv": text.encode()}
+
+    tab = uploaded(new_tab, table(1000), "data")
+    tab.choose("How it was read")
+    tab.select("Decimal mark", "comma")
+    tab.see("Values from 1000 to 1209")
+    tab.page.wait_for_url(re.compile("reading="))
+    link = tab.page.url.removeprefix(f"{tab.url}/")
+    tab.go("Model")
+    tab.wait_for("Loadings")
+    tab.go("Data")
+    tab.select("Decimal mark", "point")
+    tab.see("Values from 1 to 1.209")
+    tab.settled()
+    tab.page.go_back()
+    tab.wait_for("Loadings")
+    tab.page.go_back()
+    tab.see("Values from 1000 to 1209")
+    for first, expected in (1000, "1000 to 1209"), (2000, "2 to 2.209"):
+        other = new_tab(link)
+        other.see("a link does not carry the file")
+        other.upload(table(first))
+        other.see(f"Values from {expected}")
+
+
+def test_an_upload_is_brought_back_with_the_array_that_was_chosen(new_tab):
+    def arrays(**named):
+        np.savez(file := io.BytesIO(), **named)
+        return {"a.npz": file.getvalue()}
+
+    tab = uploaded(new_tab, arrays(N=TENSOR, P=TENSOR[1:]), "data")
+    tab.select("Array or value column", "P")
+    expect(tab.headline).to_contain_text("5×7×5")
+    tab.upload(arrays(P=TENSOR[2:], K=TENSOR[3:]))
+    expect(tab.headline).to_contain_text("4×7×5")
+    tab.select("Array or value column", "K")
+    expect(tab.headline).to_contain_text("3×7×5")
+    tab.press("Bring back")
+    expect(tab.headline).to_contain_text("5×7×5")
 
 
 def test_labels_that_are_not_unicode_show_their_encoding(new_tab):
