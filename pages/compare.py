@@ -8,6 +8,7 @@ from mals_app.figures import race as figures
 from mals_app.figures import search, style
 from mals_app.files.downloads import reports
 from mals_app.text import snippets
+from mals_app.text.equations import about_the_landscape
 from mals_app.text.race import (
     ARENAS_THRESHOLD,
     race_notes,
@@ -112,10 +113,7 @@ def the_landscape() -> None:
     rounds = close.latest.value.rounds if close.latest.value else []
     with side:
         round_ = controls.number("Round", 1, max(1, len(rounds)), 1, "round", clears=["t"])
-        st.caption(
-            f"Along a line the cost is a polynomial of degree {2 * len(dataset.shape)}. The search "
-            "steps to its lowest point, t*, which is among the real roots of its derivative."
-        )
+        st.caption(about_the_landscape(rounds[round_ - 1].line) if rounds else "")
         if st.button("Replay this trial", icon=":material/play_arrow:"):
             open_page("line_search", trial=trial, group=None, t=None)
     figure = style.waiting(close.running, "The settings leave no round of search.")

@@ -119,13 +119,13 @@ def labelled_axis(data_axis: Axis, most_ticks: int = 14, **settings: Any) -> dic
 
 
 def _tick(data_axis: Axis, index: int) -> str:
-    """A fraction to four digits, if that tells it from the others."""
-    labels = data_axis.labels
-    if labels.dtype.kind == "f" and labels[index] % 1:
-        short = f"{labels[index]:.4g}"
-        if np.count_nonzero(np.isclose(labels, float(short), rtol=1e-3, atol=0)) == 1:
-            return short
-    return _shortened(data_axis.text(index))
+    """As it is written, but a long fraction rounded, if that tells it from the others."""
+    labels, text = data_axis.labels, data_axis.text(index)
+    if labels.dtype.kind == "f" and len(text) > 8 and labels[index] % 1:
+        digits = max(4, len(f"{abs(labels[index]):.0f}") + 2)
+        if np.isclose(labels, labels[index], rtol=10.0 ** (1 - digits), atol=0).sum() == 1:
+            return f"{labels[index]:.{digits}g}"
+    return _shortened(text)
 
 
 def _shortened(text: str, longest: int = 18) -> str:

@@ -1,5 +1,6 @@
 """One round's equations, with its numbers in them, as Markdown."""
 
+import math
 import re
 
 from numpy.polynomial import Polynomial
@@ -64,17 +65,30 @@ def round_equations(seen: mc.ReplayedRound, direction: str) -> list[str]:
     ]
 
 
+def about_the_landscape(line: mc.Line) -> str:
+    where = (
+        "Here the search stops short of its lowest point."
+        if line.step in line.feasible
+        else f"The search steps to its lowest{' allowed' * any(map(math.isfinite, line.feasible))} "
+        "point, t*, which is among the real roots of its derivative."
+    )
+    degree = line.polynomial.degree()
+    return f"Along a line the cost is a polynomial of degree {degree}. {where} {_constrained(line)}"
+
+
+def _constrained(line: mc.Line) -> str:
+    bounded = "The step ends where a factor reaches zero. " * (line.step in line.feasible)
+    projected = line.is_projected * (
+        "The point on the line is projected onto the constraints, and kept only if that "
+        "lowers the cost."
+    )
+    return (bounded + projected).rstrip()
+
+
 def _about_the_step(seen: mc.ReplayedRound) -> str:
     line = seen.line
-    if line.is_projected:
-        return (
-            "The point on the line is projected onto the constraints, and kept only if that "
-            "lowers the cost."
-        )
-    if line.step in line.feasible:
-        return "The step ends where a factor reaches zero."
-    if line.step >= 0:
-        return ""
+    if _constrained(line) or line.step >= 0:
+        return _constrained(line)
     why = (
         "$D$ points uphill at $P$"
         if line.polynomial.coef[1] > 0

@@ -100,11 +100,11 @@ def model_verdict(
         )
     if halves.models:
         return (
-            f"Repeatable, but not validated: {facts}, but the halves of the samples differ.",
+            f"Repeatable, but not validated: {facts}, yet the halves of the samples differ.",
             f"Look for outliers under Fit. {fewer}",
         )
     if fitted.core_consistency < CONSISTENT and consistency_can_judge(model):
-        return f"Repeatable, but doubtful: {facts}, but its components interact.", fewer
+        return f"Repeatable, but doubtful: {facts}, yet its components interact.", fewer
     return f"Repeatable: {facts}.", f"It could not be validated. {halves.verdict}"
 
 

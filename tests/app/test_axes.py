@@ -7,6 +7,7 @@ import mals_core as mc
 from mals_app.axes import Axis
 from mals_app.datasets import example_dataset
 from mals_app.figures.loadings import loadings, overlaid
+from mals_app.figures.style import labelled_axis
 from mals_app.figures.tensor import heatmaps
 
 SHORT = Axis("short", np.arange(1, 3))
@@ -35,6 +36,13 @@ def test_a_geometric_scale_is_spread_evenly():
     figure = heatmaps({"": np.ones((40, 2))}, axes)
     np.testing.assert_array_equal(figure["data"][0]["y"], range(40))
     assert figure["layout"]["yaxis"]["ticktext"][:2] == ["1", "2.894"]
+
+
+@pytest.mark.parametrize(
+    "labels", [[2019.5, 2022.5, 2025.5], [12345.5, 22345.5], [1.00000001, 1.00000002]]
+)
+def test_ticks_are_labels_of_the_data(labels):
+    assert labelled_axis(Axis("", np.array(labels)))["ticktext"] == list(map(str, labels))
 
 
 @pytest.mark.parametrize("first", [0, 1], ids=["a scale", "running numbers"])
