@@ -53,7 +53,7 @@ def seconds(library, data, rank, sweeps):
     values = tensor(**data | {"shape": tuple(data["shape"])})
     try:
         return min(best_time(run, 9, 0.5) for run in runs_of(library, values, rank, sweeps))
-    except (np.linalg.LinAlgError, RuntimeError):
+    except np.linalg.LinAlgError, RuntimeError:
         return np.inf
 
 

@@ -42,7 +42,7 @@ class Axis(NamedTuple):
             candidates.append(np.array([_stem(label) for label in self.labels]))
         return next((g for g in candidates if 1 < len(set(g)) <= min(8, len(g) // 2)), None)
 
-    def kept(self, keep: Any) -> "Axis":
+    def kept(self, keep: Any) -> Axis:
         return Axis(self.name, self.labels[keep], tuple((n, g[keep]) for n, g in self.groups))
 
     def distinct_text(self, index: int) -> str:

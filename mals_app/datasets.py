@@ -1,7 +1,5 @@
 """The tensors that a visitor can work on."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -76,7 +74,9 @@ class Dataset:
     def of_recipe(name: str, recipe: Any) -> Dataset:
         axes = [Axis(f"mode {m}", np.arange(1, n + 1)) for m, n in enumerate(recipe.shape, 1)]
         if isinstance(recipe, mc.Fluorescence):
-            spectra = map(Axis, ("emission (nm)", "excitation (nm)"), recipe.wavelengths())
+            spectra = map(
+                Axis, ("emission (nm)", "excitation (nm)"), recipe.wavelengths(), strict=True
+            )
             axes = [axes[0]._replace(name="sample"), *spectra]
         code = f"{class_code(recipe).rpartition('.')[0]}.{recipe!r}"
         return Dataset(name, recipe, tuple(axes), code, public=True, identity=name)

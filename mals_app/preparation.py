@@ -1,7 +1,5 @@
 """What the user asked to have done to an array before it is fitted. The default is nothing."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import groupby

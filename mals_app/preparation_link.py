@@ -21,7 +21,7 @@ def from_link(text: str, axes: Sequence[Axis]) -> Preparation:
         given = json.loads(text)
         is_for_this = given["shape"] == [len(axis.labels) for axis in axes]
         return _checked(given, axes) if is_for_this else Preparation()
-    except (ValueError, TypeError, LookupError, RecursionError, OverflowError):
+    except ValueError, TypeError, LookupError, RecursionError, OverflowError:
         return Preparation()
 
 

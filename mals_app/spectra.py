@@ -20,7 +20,7 @@ class Fluorophores(NamedTuple):
     fmax: Array  # (sample, component): the intensity at the peak, in the data's units
 
     @staticmethod
-    def of(model: mc.Model, axes: Sequence[Axis]) -> "Fluorophores | None":
+    def of(model: mc.Model, axes: Sequence[Axis]) -> Fluorophores | None:
         if len(axes) != 3 or not (modes := spectral_modes(axes)):
             return None
         rest, components = 3 - sum(modes), np.arange(model.rank)

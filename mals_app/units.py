@@ -56,7 +56,7 @@ class Units:
         }
 
     @staticmethod
-    def of_arrays(arrays: Mapping[str, Any], shape: Sequence[int]) -> "Units":
+    def of_arrays(arrays: Mapping[str, Any], shape: Sequence[int]) -> Units:
         def by_mode(kind: str, keeps_own: bool) -> dict[int, Array]:
             return {
                 mode: np.reshape(

@@ -1,7 +1,5 @@
 """One upload: its files, how they are read, and the tensors or the refusal that came of that."""
 
-from __future__ import annotations
-
 import zlib
 from dataclasses import dataclass, replace
 from functools import cached_property

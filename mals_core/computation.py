@@ -4,13 +4,12 @@ A caller can so show progress, share a thread between several, or stop one, with
 """
 
 from collections.abc import Generator
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
-T = TypeVar("T")
-Computation: TypeAlias = Generator[None, None, T]
+type Computation[T] = Generator[None, None, T]
 
 
-def drain(steps: Generator[Any, None, T]) -> T:
+def drain[T](steps: Generator[Any, None, T]) -> T:
     """Run a computation to its end and give its result."""
     try:
         while True:

@@ -7,7 +7,7 @@ each, chunks of the unfinished trials take turns, so memory is bounded and all t
 import inspect
 import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, ParamSpec
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,8 +26,6 @@ from .methods import Method
 from .methods.search import Search
 from .runs import Runs, Stop, Timing
 from .validation import as_factors, as_trials, whole_number
-
-P = ParamSpec("P")
 
 LONGEST_TURN = 16
 PLAIN_CHUNK = 32  # trials of a method that takes them one at a time, between two yields
@@ -300,7 +298,7 @@ def result_bytes(shape: Sequence[int], rank: int, trials: int, max_iter: int) ->
     return 8 * trials * (int(max_iter) + 32 + 2 * int(rank) * sum(shape))
 
 
-def _to_the_end(kind: Callable[P, Fit]) -> Callable[P, Runs]:
+def _to_the_end[**P](kind: Callable[P, Fit]) -> Callable[P, Runs]:
     """So that `fit` has the arguments of `Fit`, for type checkers and for `help` too."""
 
     def fit(*arguments: P.args, **keywords: P.kwargs) -> Runs:

@@ -21,7 +21,7 @@ class Model:
     factors: tuple[Array, ...]
 
     @staticmethod
-    def of(factors: Iterable[Array], constrained: Collection[int] = ()) -> "Model":
+    def of(factors: Iterable[Array], constrained: Collection[int] = ()) -> Model:
         """Unit columns, the heaviest first, that lean positive in all free modes but the first."""
         matrices = list(factors)
         norms = [np.linalg.norm(matrix, axis=0) for matrix in matrices]
@@ -70,7 +70,8 @@ class Model:
             range(len(shape) - 1, 0, -1), key=lambda m: math.prod(shape[:m]) + math.prod(shape[m:])
         )
         left, right = (reduce(_rows_by_rows, half) for half in (factors[:cut], factors[cut:]))
-        return (left @ right.T).reshape(shape)
+        tensor: Array = (left @ right.T).reshape(shape)
+        return tensor
 
 
 def _rows_by_rows(first: Array, second: Array) -> Array:

@@ -2,14 +2,11 @@
 
 import math
 from dataclasses import dataclass, field, fields
-from typing import TypeVar
 
 from .validation import choice, number, whole_number
 
-T = TypeVar("T", bool, int, float, str)
 
-
-def option(
+def option[T: (bool, int, float, str)](
     default: T, help: str, low: float = 0, high: float = math.inf, choices: tuple[str, ...] = ()
 ) -> T:
     metadata = {"help": help, "low": low, "high": high, "choices": choices}

@@ -118,7 +118,8 @@ class Runs:
         return Model.of((factor[row] for factor in self.factors), self.constrained)
 
     def costs_at(self, iteration: int | Indices) -> Array:
-        return self.history.T[np.minimum(iteration, self.reached)].T  # an iteration is contiguous
+        costs: Array = self.history.T[np.minimum(iteration, self.reached)]  # each is contiguous
+        return costs.T
 
     def iterations_to(self, threshold: float, within: int | None = None) -> Array:
         """From when each trial stayed below the threshold; infinity if it does not end there."""
@@ -126,13 +127,15 @@ class Runs:
         if not self.is_batched:
             below = np.logical_and.accumulate(below[:, ::-1], axis=1)[:, ::-1]
         # A trial stays below, so counting finds the place, without the copy that argmax makes.
-        return np.where(below[:, -1], below.shape[1] - below.sum(axis=1, dtype=np.int32), np.inf)
+        first = below.shape[1] - below.sum(axis=1, dtype=np.int32)
+        needed: Array = np.where(below[:, -1], first, np.inf)
+        return needed
 
     def seconds_at(self, iterations: Array, rows: slice = _ALL) -> Array:
         """Each trial's share of the batch's time up to its given iteration: (..., trials)."""
         counted = self.counted_rounds
-        round_price = self.timing.rounds / max(1, self.rounds.sum())
-        step_price = self.timing.iterations / max(1, (self.iterations - counted).sum())
+        round_price = self.timing.rounds / max(1, int(self.rounds.sum()))
+        step_price = self.timing.iterations / max(1, int((self.iterations - counted).sum()))
         rounds = self.rounds[rows] if self.free_rounds else np.minimum(iterations, counted[rows])
         steps = np.maximum(iterations - counted[rows], 0)
         start_price = self.timing.starts / len(self.trials)

@@ -1,7 +1,7 @@
 """Colours, axes and layout, alike in every figure and readable in light and dark."""
 
 import math
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from .. import offered
 from ..axes import Axis
 from ..text.escaping import for_html
 
-Figure: TypeAlias = dict[str, Any]
+type Figure = dict[str, Any]
 
 INK = "#31333e"  # the chart component swaps this for the theme's text colour
 GREY, GRID = "#8a8f98", "rgba(138,143,152,0.2)"

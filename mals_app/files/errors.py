@@ -45,7 +45,7 @@ def as_damage(*kinds: type[Exception]) -> Iterator[None]:
     """Around a library's parsing alone, which raises nearly any type on a damaged file."""
     try:
         yield
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except Exception as error:
         if kinds and not isinstance(error, kinds):

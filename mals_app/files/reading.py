@@ -1,7 +1,5 @@
 """From the files of one upload to labelled arrays."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 

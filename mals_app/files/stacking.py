@@ -36,7 +36,9 @@ def stack(slices: Mapping[str, Part]) -> Part:
         )
         target[np.ix_(*places)] = matrix.values
     names = (axis.name or usual for axis, usual in zip(first.axes, ("row", "column"), strict=True))
-    return Part(tensor, [Axis("slice", _short_names(list(slices))), *map(Axis, names, merged)])
+    return Part(
+        tensor, [Axis("slice", _short_names(list(slices))), *map(Axis, names, merged, strict=True)]
+    )
 
 
 def _equal(first: Any, second: Any) -> bool:

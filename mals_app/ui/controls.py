@@ -9,14 +9,11 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
 from .address import address, as_text
-
-T = TypeVar("T")
-N = TypeVar("N", int, float)
 
 _is_folded = ContextVar("is folded", default=False)
 
@@ -50,7 +47,7 @@ def take_edits() -> None:
             shown.value = value
 
 
-def edited(
+def edited[T](
     name: str,
     value: T,
     draw: Callable[[str], T],
@@ -97,7 +94,7 @@ def folder(label: str, key: str = "", icon: str | None = None) -> Iterator[bool]
             _is_folded.reset(token)
 
 
-def _setting(
+def _setting[T](
     key: str,
     value: T,
     draw: Callable[[str], Any],
@@ -109,7 +106,7 @@ def _setting(
     return value
 
 
-def number_at(key: str, low: N, high: N) -> N | None:
+def number_at[N: (int, float)](key: str, low: N, high: N) -> N | None:
     """Whole if its bounds are."""
     try:
         value = type(low)(address().get(key) or "")
@@ -118,11 +115,11 @@ def number_at(key: str, low: N, high: N) -> N | None:
     return value if low <= value <= high else None
 
 
-def _number_or(default: N, key: str, low: N, high: N) -> N:
+def _number_or[N: (int, float)](default: N, key: str, low: N, high: N) -> N:
     return default if (value := number_at(key, low, high)) is None else value
 
 
-def number(
+def number[N: (int, float)](
     label: str,
     low: N,
     high: N,
@@ -153,7 +150,7 @@ def optional_number(label: str, low: float, high: float, key: str, help: str) ->
     return value
 
 
-def slider(
+def slider[N: (int, float)](
     label: str, low: N, high: N, default: N, key: str, step: N | None = None, **style: Any
 ) -> N:
     value = _number_or(default, key, low, high)
@@ -172,13 +169,13 @@ def text(label: str, default: str, key: str, **style: Any) -> str:
     return _setting(key, value, lambda k: st.text_input(label, value, 200, k, **style))
 
 
-def choice_at(key: str, choices: Iterable[T], default: T | None = None) -> T:
+def choice_at[T](key: str, choices: Iterable[T], default: T | None = None) -> T:
     by_text, given = {as_text(choice): choice for choice in choices}, address().get(key)
     fallback = next(iter(by_text.values())) if default is None else default
     return fallback if given is None else by_text.get(given, fallback)
 
 
-def select(
+def select[T](
     label: str,
     choices: Sequence[T] | Mapping[T, str],
     key: str,

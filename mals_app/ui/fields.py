@@ -2,14 +2,12 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
 from .address import as_text
 from .controls import edited
-
-T = TypeVar("T")
 
 
 def text(label: str, value: str, help: str | None = None, placeholder: str = "") -> str:
@@ -35,7 +33,7 @@ def toggle(label: str, value: bool, help: str | None = None) -> bool:
     return edited(label, value, lambda key: st.toggle(label, value, key, help))
 
 
-def choice(
+def choice[T](
     label: str, texts: Mapping[T, str], value: T, help: str | None = None, name: str = ""
 ) -> T:
     listed = list(texts)
@@ -52,7 +50,7 @@ def choice(
     return value if chosen == place else listed[chosen]
 
 
-def choices(
+def choices[T](
     label: str, texts: Mapping[T, str], value: Sequence[T], help: str | None = None
 ) -> tuple[T, ...]:
     """In the order of `texts`."""

@@ -35,7 +35,7 @@ _STYLES = {
 _YES_NO = {True: "yes", False: "no"}
 
 
-def shown_table(upload: Upload) -> "Preview | None":
+def shown_table(upload: Upload) -> Preview | None:
     names = {name: name for name in upload.previews}
     if len(names) < 2:
         return next(iter(upload.previews.values()), None)
@@ -52,7 +52,7 @@ def _cell(text: str, role: Role | None) -> str:
     return f'<td class="{style}">{for_html(text)}</td>'
 
 
-def grid(preview: "Preview") -> None:
+def grid(preview: Preview) -> None:
     def row(number: object, cells: Iterable[str]) -> str:
         return f"<tr><th>{number}</th>{_with_gaps(cells, preview.columns, '<th>…</th>')}</tr>"
 
@@ -73,7 +73,7 @@ def encoding_choice(upload: Upload) -> None:
             _read_again(upload, replace(upload.options, encoding=chosen))
 
 
-def form(upload: Upload, preview: "Preview | None") -> None:
+def form(upload: Upload, preview: Preview | None) -> None:
     """Every part of the reading, and first the one that the question is about."""
     widgets, changes = _widgets(upload, preview), {}
     if isinstance(upload.error, Unclear):
@@ -99,7 +99,7 @@ def _read_again(upload: Upload, options: TableOptions) -> None:
     st.rerun()
 
 
-def _widgets(upload: Upload, preview: "Preview | None") -> dict[str, Callable[[], Any]]:
+def _widgets(upload: Upload, preview: Preview | None) -> dict[str, Callable[[], Any]]:
     options, plan = upload.options, preview.plan if preview else None
 
     def choice(name: str, label: str, texts: Mapping[Any, str], found: Any = None) -> Any:
@@ -188,7 +188,7 @@ def _widgets(upload: Upload, preview: "Preview | None") -> dict[str, Callable[[]
     }
 
 
-def _roles(options: TableOptions, preview: "Preview | None") -> tuple[tuple[int, str], ...]:
+def _roles(options: TableOptions, preview: Preview | None) -> tuple[tuple[int, str], ...]:
     """The labels and the left-out columns; all others are values."""
     if not preview:
         return options.roles

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from itertools import count
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import streamlit as st
 from streamlit.errors import StreamlitInvalidLayoutContextError
@@ -15,13 +15,11 @@ from .private import NO_FADING
 from .session import held, visitor
 from .widgets import problem
 
-T = TypeVar("T")
-
 INTERVAL = 0.2
 FIRST_WAIT = 0.08
 
 
-class Seen(Generic[T]):
+class Seen[T]:
     """A job as the page last saw it, so that one that ends in mid-page is still followed."""
 
     def __init__(self, watch: Watch[T]) -> None:
@@ -34,7 +32,7 @@ class Seen(Generic[T]):
         self.stopped = self.watch.stopped
 
 
-def start(slot: str, order: Order[T], wait: bool = True) -> Seen[T]:
+def start[T](slot: str, order: Order[T], wait: bool = True) -> Seen[T]:
     """Begin or rejoin a job. A moment's wait for its first result spares an empty frame."""
     watch = visitor().watch(slot, order)
     if wait:

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -10,12 +9,10 @@ from streamlit.delta_generator import DeltaGenerator
 from . import controls, live
 from .address import address
 
-T = TypeVar("T")
-
 FRAME_SECONDS = 0.7
 
 
-def play(frames: Sequence[T], draw: Callable[[T, int], None], buttons: DeltaGenerator) -> None:
+def play[T](frames: Sequence[T], draw: Callable[[T, int], None], buttons: DeltaGenerator) -> None:
     """Draw one frame, counted from 1. Only this part of the page runs again for the next."""
     state, last = st.session_state, len(frames)
     playing = state.get("due") is not None

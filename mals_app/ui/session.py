@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import streamlit as st
 
@@ -11,8 +10,6 @@ import mals_core as mc
 from ..datasets import Dataset
 from ..work.visitor import Visitor
 from .private import connection_test
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -53,7 +50,7 @@ def visitor() -> Visitor:
     return _connection(st.session_state.visitor)
 
 
-def held(name: str, action: Callable[[], T]) -> Callable[[], T]:
+def held[T](name: str, action: Callable[[], T]) -> Callable[[], T]:
     """An action that holds only its name. The visitor holds the rest, and lets it go in the end.
 
     Streamlit keeps the functions of fragments after a tab has closed.

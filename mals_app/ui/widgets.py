@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import Field, fields
 from itertools import combinations
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -19,8 +19,6 @@ from ..text.dials import option_label
 from ..text.escaping import for_html, for_label
 from . import chart, controls
 from .session import visitor
-
-OptionsT = TypeVar("OptionsT", bound=Options)
 
 
 def headline(text: str, is_live: bool = False) -> None:
@@ -76,7 +74,7 @@ def table(rows: Sequence[dict[str, str]]) -> None:
     st.html(f'<div class="mals-table"><table><tr>{head}<tr>{body}</table></div>')
 
 
-def options_form(kind: type[OptionsT], owner: str) -> OptionsT:
+def options_form[OptionsT: Options](kind: type[OptionsT], owner: str) -> OptionsT:
     """A widget for each field of a method's or the search's options."""
 
     def widget(entry: Field[Any]) -> Any:

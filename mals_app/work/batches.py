@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import mals_core as mc
 from mals_core.racing import METRICS, contesting, studying, tunables, tuning, tuning_bytes, varied
@@ -16,10 +16,8 @@ from .assistants import Assistants
 from .orders import looked_at, order_of
 from .pool import Order, Partial, Work
 
-T = TypeVar("T")
 
-
-def _spread(
+def _spread[T](
     steps: Callable[..., Generator[Any, None, T]], *keywords: tuple[str, Any], bytes_each: int = 0
 ) -> Work[T]:
     """Keywords as pairs, so that equal orders are equal keys."""
@@ -34,7 +32,7 @@ def _spread(
         return (yield from looked_at(steps(executor=executor, **dict(keywords)), so_far))
 
 
-def _assisted(order: Order[T]) -> Order[T]:
+def _assisted[T](order: Order[T]) -> Order[T]:
     """A large tensor's products use every core as it is."""
     if order.heavy:
         return order

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Generator, Hashable
 from dataclasses import replace
 from functools import lru_cache, partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import mals_core as mc
 from mals_core import Array, Computation
@@ -29,14 +29,12 @@ from ..datasets import Dataset
 from .memory import MB, fitting_bytes, point_bytes, trial_bytes
 from .pool import Order, Partial, Work
 
-T = TypeVar("T")
-
 HARDLY_SEEN = 0.3
 HEAVY_WORK = 10**6  # entries times rank: from here on, one step can outlast a turn
 
 
-def order_of(
-    dataset: Dataset, rank: int, start: "partial[Work[T]]", kept: int, trials: int, fits: int = 1
+def order_of[T](
+    dataset: Dataset, rank: int, start: partial[Work[T]], kept: int, trials: int, fits: int = 1
 ) -> Order[T]:
     """For a job that keeps some bytes, and has a number of `fits` under way at once."""
     about = dataset.shape, rank, dataset.has_missing
@@ -46,7 +44,9 @@ def order_of(
     return Order((start.func, start.args), start, peak, heavy, dataset.public, kept + 2**16)
 
 
-def looked_at(steps: Generator[Any, None, T], partial_of: Callable[[Any], Partial[T]]) -> Work[T]:
+def looked_at[T](
+    steps: Generator[Any, None, T], partial_of: Callable[[Any], Partial[T]]
+) -> Work[T]:
     try:
         while True:
             news = next(steps)
@@ -193,7 +193,7 @@ def _rank_scan(
     return looked_at(steps, lambda scan: Partial(scan, (len(scan.fits) / highest) ** 2))
 
 
-def experiment(function: Callable[..., Computation[T]], *arguments: Hashable) -> Order[T]:
+def experiment[T](function: Callable[..., Computation[T]], *arguments: Hashable) -> Order[T]:
     """One of the lesson's experiments, which are the same for everyone, and far down its page."""
     work = partial(function, *arguments)
     return Order((function, arguments), work, 64 * MB, public=True, head_start=0.05)

@@ -13,15 +13,13 @@ import time
 from collections import OrderedDict, deque
 from collections.abc import Callable, Generator, Hashable
 from dataclasses import dataclass, field
-from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple
 
 from threadpoolctl import ThreadpoolController
 
 from mals_core import InputError
 
 from .memory import MEMORY
-
-T = TypeVar("T")
 
 TURN = 0.03
 IN_LINE = 5  # one turn in so many is for the job that has waited longest, whoever goes first
@@ -31,18 +29,18 @@ KEPT_BYTES = 128 * 2**20
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class Partial(NamedTuple, Generic[T]):
+class Partial[T](NamedTuple):
     value: T | None
     progress: float | None  # from 0 to 1, if it is known
     note: str = ""  # on how it is computed
 
 
 # Work may yield a function that gives its result so far; it is called a few times a second.
-Work: TypeAlias = Generator[Callable[[], Partial[T]] | None, None, T]
+type Work[T] = Generator[Callable[[], Partial[T]] | None, None, T]
 
 
 @dataclass(frozen=True)
-class Order(Generic[T]):
+class Order[T]:
     """A piece of work to be done. Orders with equal keys have the same result."""
 
     key: Hashable
@@ -56,7 +54,7 @@ class Order(Generic[T]):
     view: Callable[[Any], Hashable] = field(default=lambda race: race, compare=False)
 
 
-class Job(Generic[T]):
+class Job[T]:
     def __init__(self, order: Order[T]) -> None:
         self.order = order
         self.latest: Partial[T] = Partial(None, None)
@@ -116,7 +114,7 @@ class Pool:
         # As the host has set it, by OPENBLAS_NUM_THREADS or otherwise.
         self._most_threads = min((lib["num_threads"] for lib in self._blas.info()), default=CORES)
 
-    def join(self, order: Order[T]) -> Job[T]:
+    def join[T](self, order: Order[T]) -> Job[T]:
         """Watch the order's job, which begins ahead of the queue unless it exists already."""
         with self._changed:
             job = self._public.get(order.key) if order.public else None

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from mals_core import Given, Race
 
@@ -13,12 +13,10 @@ from ..upload import Upload
 from .memory import give_back_soon, later
 from .pool import POOL, Order, Partial
 
-T = TypeVar("T")
-
 GRACE_SECONDS, GRACE_LOOKS = 60, 30
 
 
-class Watch(Generic[T]):
+class Watch[T]:
     """One visitor's view of a job, which others may be watching too."""
 
     def __init__(self, order: Order[T], race: Race | None) -> None:
@@ -79,7 +77,7 @@ class Visitor:
         self._watches: dict[str, Watch[Any]] = {}
         self._expiry: threading.Timer | None = None
 
-    def watch(self, slot: str, order: Order[T]) -> Watch[T]:
+    def watch[T](self, slot: str, order: Order[T]) -> Watch[T]:
         """The order's job. Whatever else was in this slot is cancelled."""
         watch = self._watches.get(slot)
         if watch is None or watch.order != order:

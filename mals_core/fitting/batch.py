@@ -70,7 +70,7 @@ class Batch:
         rows = (due & (~exact | (doubt > harmless))).nonzero()[0]
         return rows if rows.size else None
 
-    def subset(self, rows: Indices) -> "Batch":
+    def subset(self, rows: Indices) -> Batch:
         """A copy of some trials, laid out in memory as suits their number."""
         interleaved = self.problem.interleaves(len(rows), self.point[0].shape[1])
         return Batch(
@@ -83,7 +83,7 @@ class Batch:
             {name: arrange(values[rows], interleaved) for name, values in self.memory.items()},
         )
 
-    def store(self, rows: Indices, part: "Batch") -> None:
+    def store(self, rows: Indices, part: Batch) -> None:
         """Write a subset back. Only for the batch of all trials, which no kernel sees."""
         for factor, values in zip(self.point, part.point, strict=True):
             factor[rows] = values

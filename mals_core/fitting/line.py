@@ -81,7 +81,7 @@ class Lines:
         cost: Array,
         constraints: ByMode = (),
         mixtures: Array | None = None,
-    ) -> "Lines":
+    ) -> Lines:
         """From a point whose cost is known. `mixtures` spares the pass over the tensor."""
         if not uses_mixtures(problem, point):
             coefficients = problem.true_line(point, direction)

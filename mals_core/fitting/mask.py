@@ -39,7 +39,7 @@ class Mask:
             Latest(),
         )
 
-    def fork(self) -> "Mask":
+    def fork(self) -> Mask:
         twin = copy.copy(self)
         twin.contraction, twin._pairs = self.contraction.fork(), Latest()
         return twin

@@ -4,7 +4,7 @@ import copy
 import math
 from collections.abc import Sequence
 from functools import cached_property, reduce
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,7 +19,6 @@ from ..kernels.solve import gram_times
 from ..validation import as_tensor
 from .mask import Mask
 
-Scalable = TypeVar("Scalable", float, Array)
 EPSILON = float(np.finfo(np.float64).eps)
 
 
@@ -43,7 +42,7 @@ class Problem:
             stored = stored.copy(order="C")
             seen = stored == stored
             np.putmask(stored, ~seen, 0.0)
-            observed = seen.transpose(np.argsort(self.folding.order))
+            observed = seen.transpose(np.argsort(self.folding.order).tolist())
             for mode, rest in enumerate(self._others):
                 if (empty := ~observed.any(axis=tuple(rest))).any():
                     self.empty_slices[mode] = np.asarray(empty)
@@ -71,7 +70,7 @@ class Problem:
         twin.mask = self.mask and self.mask.fork()
         return twin
 
-    def data_cost(self, cost: Scalable) -> Scalable:
+    def data_cost[Scalable: (float, Array)](self, cost: Scalable) -> Scalable:
         return cost * self._value_unit**2 if self.is_scaled else cost
 
     def data_values(self, values: Array) -> Array:
@@ -89,7 +88,7 @@ class Problem:
         """The scaled tensor in the caller's axis order, with zeros where entries are missing."""
         order = self.folding.order
         return self.data.stored.reshape([self.shape[mode] for mode in order]).transpose(
-            np.argsort(order)
+            np.argsort(order).tolist()
         )
 
     @cached_property

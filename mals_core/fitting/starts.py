@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TypeAlias
 
 import numpy as np
 
@@ -22,7 +21,7 @@ STARTS = {
 }
 
 # From trial numbers and the number of the draw to points. Draw 0 is the trials' own start.
-Starts: TypeAlias = Callable[[Indices, int], Point]
+type Starts = Callable[[Indices, int], Point]
 
 
 def starts_of(problem: Problem, constraints: ByMode, rank: int, kind: str, seed: int) -> Starts:

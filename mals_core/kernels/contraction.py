@@ -42,7 +42,7 @@ class Contraction:
         self._held_factor: Array | None = None
         self._held_axis, self._held_interleaved = 0, False
 
-    def fork(self) -> "Contraction":
+    def fork(self) -> Contraction:
         return Contraction(self.stored, self.folding)
 
     def with_others(self, point: Point, mode: int) -> Array:

@@ -66,7 +66,7 @@ def _without(contracted: Array, factor: Array, is_first: bool) -> Array:
     if is_interleaved(planes):
         subscripts = "trij,tri->trj" if is_first else "trij,trj->tri"
         return np.asarray(np.einsum(subscripts, planes, factor))
-    product = factor[:, :, None] @ planes if is_first else planes @ factor[..., None]
+    product: Array = factor[:, :, None] @ planes if is_first else planes @ factor[..., None]
     return product.reshape(trials, rank, -1)
 
 

@@ -26,7 +26,9 @@ class Whitened:
     ) -> None:
         (trials, rank, _), ways = point[0].shape, len(point)
         self._is_interleaved = is_interleaved(point[0])
-        factors, descents, self._bases = zip(*map(_shrunk, point, descents), strict=True)
+        factors, descents, self._bases = zip(
+            *map(_shrunk, point, descents, strict=True), strict=True
+        )
         self._lengths = [factor.shape[2] for factor in factors]
         self._point = self._padded(factors)
         stacked = np.stack(systems, axis=1).reshape(-1, rank, rank)

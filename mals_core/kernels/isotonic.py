@@ -30,7 +30,8 @@ def _error_bound(both: Array, weights: Array, floor: float) -> Array:
     count = len(both) // 2
     highest = np.maximum.accumulate(np.maximum(both, floor), axis=1)
     excess = np.minimum(highest[:count], highest[count:, ::-1]) - both[:count]
-    return np.tile((1 + 1e-9) * np.vecdot(weights[:count] * excess, excess), 2)
+    bound: Array = np.tile((1 + 1e-9) * np.vecdot(weights[:count] * excess, excess), 2)
+    return bound
 
 
 def _rising_fits(values: Array, weights: Array, floor: float, bound: Array) -> tuple[Array, Array]:

@@ -14,6 +14,6 @@ class Latest:
 
     def of(self, place: int, function: Callable[..., Array], *factors: Array) -> Array:
         known = self._known.get(place)
-        if known is None or not all(map(is_, known[0], factors)):
+        if known is None or not all(map(is_, known[0], factors, strict=True)):
             known = self._known[place] = factors, function(*factors)
         return known[1]

@@ -9,14 +9,12 @@ Otherwise it is the slowest, and BLAS gets each trial's matrices. Only speed dep
 from collections.abc import Iterable, Sequence
 from functools import reduce
 from itertools import accumulate, pairwise
-from typing import TypeAlias, TypeVar
 
 import numpy as np
 
 from ..arrays import Array, Flags, Indices
 
-T = TypeVar("T")
-Point: TypeAlias = Sequence[Array]
+type Point = Sequence[Array]
 TINY = 1e-290
 LONGEST_SERIAL_DOT = 10_000  # BLAS splits a longer one between threads, away from this core's cache
 
@@ -121,5 +119,5 @@ def split(joined: Array, shape: Sequence[int]) -> Point:
     return [joined[:, :, first:last] for first, last in pairwise(accumulate(shape, initial=0))]
 
 
-def others(items: Sequence[T], mode: int) -> list[T]:
+def others[T](items: Sequence[T], mode: int) -> list[T]:
     return [*items[:mode], *items[mode + 1 :]]

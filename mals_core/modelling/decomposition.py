@@ -185,7 +185,10 @@ class Solver:
             small, costs = yield from replace(
                 self, problem=Problem(problem.data_values(core))
             ).candidates(trials, seed)
-            models = [Model.of(map(np.matmul, bases, model.balanced_factors())) for model in small]
+            models = [
+                Model.of(map(np.matmul, bases, model.balanced_factors(), strict=True))
+                for model in small
+            ]
             return models, costs + problem.data_cost(problem.norm2 - float(np.vdot(core, core)))
         shorter = compressed(problem, self.rank)
         yield

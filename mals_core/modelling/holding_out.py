@@ -29,7 +29,7 @@ class HeldOut(NamedTuple):
     truth: Array
 
     @staticmethod
-    def of(values: Array, whole: Problem, seed: int) -> "HeldOut | None":
+    def of(values: Array, whole: Problem, seed: int) -> HeldOut | None:
         """Whole fibres along the samples if there are many, which keeps the gaps shared."""
         along = int(np.argmax(values.shape)) if whole.mask is None else whole.mask.mode
         shape = list(values.shape)

@@ -40,7 +40,7 @@ class Contender:
             for entry in (fields(owner) if owner else ())
         }
 
-    def with_options(self, options: Mapping[str, Any]) -> "Contender":
+    def with_options(self, options: Mapping[str, Any]) -> Contender:
         """Options that it does not have are passed over."""
 
         def of(owner: str) -> dict[str, Any]:

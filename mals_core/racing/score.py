@@ -23,7 +23,7 @@ class Score:
     seconds: float
 
     @classmethod
-    def of(cls, runs: Runs, threshold: float, iteration: int) -> "Score":
+    def of(cls, runs: Runs, threshold: float, iteration: int) -> Score:
         reached_at = runs.iterations_to(threshold, iteration)
         successes = np.isfinite(reached_at)
         spent = np.minimum(reached_at, np.minimum(runs.iterations, iteration))

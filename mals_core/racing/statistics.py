@@ -76,7 +76,7 @@ class Split(NamedTuple):
     losses: int
 
     @staticmethod
-    def of(ours: Array | Flags, theirs: Array | Flags, tie: Array | float = 0) -> "Split":
+    def of(ours: Array | Flags, theirs: Array | Flags, tie: Array | float = 0) -> Split:
         """Lower is better."""
         return Split(int((ours + tie < theirs).sum()), int((theirs + tie < ours).sum()))
 

@@ -19,13 +19,13 @@ class Reference(NamedTuple):
     margin: float = 0  # a recipe's own
 
     @staticmethod
-    def of(cost: float, model: Model) -> "Reference":
+    def of(cost: float, model: Model) -> Reference:
         sizes = model.weights**2
         alive = sizes[sizes > 1e4 * ROUNDING * sizes.max()]
         return Reference(cost, float(alive.min(initial=math.inf)))
 
     @staticmethod
-    def among(*runs: Runs) -> "Reference":
+    def among(*runs: Runs) -> Reference:
         best = min(runs, key=lambda each: each.costs.min())
         return Reference.of(float(best.costs.min()), best.best)
 

@@ -31,7 +31,7 @@ class Curves:
     search_end: float  # the median iteration; 0 without counted rounds
 
     @classmethod
-    def of(cls, runs: Runs, threshold: float, upto: int, budget: int) -> "Curves":
+    def of(cls, runs: Runs, threshold: float, upto: int, budget: int) -> Curves:
         grid = thinned(budget)
         iterations = np.append(grid[grid < upto], upto)
         costs = runs.costs_at(iterations).T

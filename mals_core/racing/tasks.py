@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from ..computation import Computation, drain
 from ..runs import Runs
@@ -12,8 +12,6 @@ from .race import Contender, Race
 from .race_run import finding_reference
 from .score import Score
 from .success import Reference, threshold_for
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -24,13 +22,13 @@ class Task:
     contender: Contender | None
 
     @staticmethod
-    def of(race: Race) -> list["Task"]:
+    def of(race: Race) -> list[Task]:
         alone = replace(race, baseline=Contender(), challenger=Contender())
         problem = Race(race.data, race.rank, **race.constraints)
         return [Task(problem, None), *(Task(alone, contender) for contender in race.contenders)]
 
     @staticmethod
-    def entering(race: Race, contender: Contender) -> "Task":
+    def entering(race: Race, contender: Contender) -> Task:
         return Task.of(replace(race, challenger=contender))[2]
 
     def steps(self) -> Computation[Runs] | Computation[Reference]:
@@ -81,7 +79,7 @@ class Results:
         self._executor, self._threshold = executor, threshold
         self._references: dict[Task, Reference] = {}
 
-    def work(self, tasks: Iterable[Task], so_far: T) -> Iterator[T | None]:
+    def work[T](self, tasks: Iterable[Task], so_far: T) -> Iterator[T | None]:
         """Do those that are not done, and yield `so_far` after each."""
         todo = [task for task in dict.fromkeys(tasks) if task not in self.done]
         for finished in _completed(todo, self._executor):

@@ -33,7 +33,7 @@ def p_text(p_value: float) -> str:
     return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
 
 
-def verdict(result: "Comparison", basis: str | None = None) -> str:
+def verdict(result: Comparison, basis: str | None = None) -> str:
     """On its own basis, or on another."""
     basis = basis if basis and result.splits else result.basis
     winner = result.winner_in(basis)
@@ -61,7 +61,7 @@ def verdict(result: "Comparison", basis: str | None = None) -> str:
     return f"{facts}; {winner} gets there sooner {counts} ({medians}), {test}."
 
 
-def _fate(score: "Score", target: str, trials: str) -> str:
+def _fate(score: Score, target: str, trials: str) -> str:
     if score.rate:
         return f"{score.label} got below {target} in {share_text(score.rate.value)} of {trials}"
     if score.median_iterations is None:

@@ -6,7 +6,6 @@ degree 2N in both t and s, for N ways, so 2N + 1 parallel lines give it exactly.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from numpy.polynomial import polynomial
@@ -16,7 +15,7 @@ from ..fitting.line import Lines
 from ..fitting.problem import Problem
 from ..kernels.points import TINY, Point, join, split
 
-Locate: TypeAlias = Callable[[Array], tuple[tuple[float, float], bool]]
+type Locate = Callable[[Array], tuple[tuple[float, float], bool]]
 
 
 @dataclass(frozen=True, eq=False)

@@ -73,7 +73,7 @@ def _replayed(seen: Round, before: float, batch: Batch) -> ReplayedRound:
             matrices(point), problem.data_cost(float(cost[0])), *locate(join(point).ravel())
         )
 
-    ranked = list(map(visit, map(seen.span.point, seen.ranked), seen.ranked_costs))
+    ranked = list(map(visit, map(seen.span.point, seen.ranked), seen.ranked_costs, strict=True))
     first, second = (float(seen.candidates[0, seen.order[i, 0], 0]) for i in (1, 2))
     return ReplayedRound(
         cost_before=problem.data_cost(before),
@@ -81,7 +81,9 @@ def _replayed(seen: Round, before: float, batch: Batch) -> ReplayedRound:
         point=ranked[0],
         probes=tuple(ranked[1:]),
         weights=(first, second),
-        candidates=tuple(map(visit, map(seen.span.point, seen.candidates), seen.candidate_costs)),
+        candidates=tuple(
+            map(visit, map(seen.span.point, seen.candidates), seen.candidate_costs, strict=True)
+        ),
         chosen=int(seen.candidate_costs.argmin()),
         direction=matrices(lines.direction),
         line=lines.first(seen.minimum),

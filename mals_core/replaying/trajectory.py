@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, Indices
 from ..computation import Computation
 from ..driver import Fit
 from ..model import Model
@@ -16,7 +16,7 @@ class Trajectory:
     """What the factors of one trial did, at a selection of its iterations."""
 
     label: str
-    iterations: Array
+    iterations: Indices
     costs: Array
     cosines: Array  # (iterations, mode): the largest |cosine| between two columns of a factor
     norms: Array  # (iterations, rank): the components' norms, the largest first

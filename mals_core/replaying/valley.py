@@ -23,7 +23,7 @@ class Valley:
 
     def cost(self, points: ArrayLike) -> Array:
         """The last axis holds x and y."""
-        cost: Array = (np.matmul(points, self.gram) * points).sum(axis=-1)
+        cost: Array = (np.asarray(points) @ self.gram * points).sum(axis=-1)
         return cost
 
     def _sweep(self, point: Array) -> list[Array]:

@@ -59,7 +59,7 @@ def _loaded(data: bytes) -> dict[str, xr.Dataset]:
     return groups
 
 
-def _unpacked(variable: xr.Variable) -> Any:
+def _unpacked(variable: xr.Variable[Any, Any]) -> Any:
     """By the CF rules, under which fill values and the valid range are in the stored units."""
     stored, about = variable.values, variable.attrs
     values = xr.decode_cf(xr.Dataset({"v": variable}), decode_times=False, decode_coords=False)[

@@ -35,7 +35,7 @@ class Cells(NamedTuple):
     numbers: Array  # a mark that may group digits is taken for a decimal one
 
     @staticmethod
-    def of_texts(texts: Any, missing: Sequence[str] = ()) -> "Cells":
+    def of_texts(texts: Any, missing: Sequence[str] = ()) -> Cells:
         texts = written = pc.utf8_trim_whitespace(texts)
         used = _bytes_of(texts)
         if not used.isascii() or b"'" in used:  # typography: −1, 1'000 or full-width digits
@@ -52,14 +52,14 @@ class Cells(NamedTuple):
         return Cells(texts, kinds, marks, numbers)
 
     @staticmethod
-    def of_numbers(numbers: Array) -> "Cells":
+    def of_numbers(numbers: Array) -> Cells:
         """Cells that their file holds as numbers, so that no decimal mark concerns them."""
         texts = pa.array(numbers).cast(pa.string())
         kinds = np.where(np.isnan(numbers), MISSING, NUMBER).astype(np.int8)
         return Cells(texts, kinds, np.zeros(len(numbers), np.int8), numbers)
 
     @staticmethod
-    def joined(parts: Sequence["Cells"]) -> "Cells":
+    def joined(parts: Sequence[Cells]) -> Cells:
         texts, *arrays = zip(*parts, strict=True)
         return Cells(pa.concat_arrays(texts), *map(np.concatenate, arrays))
 

@@ -37,7 +37,7 @@ class Grid:
     ends_in_mid_line: bool = False
 
     @classmethod
-    def of(cls, source: str, pieces: list[Piece], **dialect: Any) -> "Grid":
+    def of(cls, source: str, pieces: list[Piece], **dialect: Any) -> Grid:
         """The list is emptied on the way."""
         if not pieces:
             raise InputError("It is empty.")

@@ -61,12 +61,12 @@ class TableOptions:
         return {f.name: v for f in fields(self) if (v := getattr(self, f.name)) != f.default}
 
     @staticmethod
-    def from_link(text: str) -> "TableOptions":
+    def from_link(text: str) -> TableOptions:
         """Nothing, if the text is not what `to_link` gives."""
         try:
             options = TableOptions(**json.loads(text))
             return options if options.to_link() == text else TableOptions()
-        except (ValueError, TypeError, AttributeError, RecursionError):
+        except ValueError, TypeError, AttributeError, RecursionError:
             return TableOptions()
 
     def to_link(self) -> str:

@@ -28,7 +28,7 @@ def refolded(matrix: Part, options: TableOptions) -> Part | None:
         return None
     named = zip(top.name.partition(JOINT)[::2], parts, strict=True)
     # The part that changes more slowly is the earlier axis.
-    halves = sorted(named, key=lambda half: -sum(map(eq, half[1], half[1][1:])))
+    halves = sorted(named, key=lambda half: -sum(map(eq, half[1], half[1][1:], strict=False)))
     (first, slow), (second, fast) = (_axis(*half, headings, options) for half in halves)
     if (is_again := pd.MultiIndex.from_arrays([slow, fast]).duplicated()).any():
         raise Unclear(f"{_named(headings[is_again.argmax()])} repeats another's labels.", "roles")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -14,8 +14,8 @@ from .unimodal import Unimodal
 
 __all__ = ["FREE", "Constraint"]
 
-Modes: TypeAlias = bool | Sequence[bool]
-ByMode: TypeAlias = Sequence[Constraint]
+type Modes = bool | Sequence[bool]
+type ByMode = Sequence[Constraint]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -22,7 +22,7 @@ class Constraint:
 
     floor: float = -math.inf
 
-    def within(self, earlier: "Constraint") -> "Constraint":
+    def within(self, earlier: Constraint) -> Constraint:
         """This one together with a box that the mode has already."""
         return type(self)(max(self.floor, earlier.floor))
 

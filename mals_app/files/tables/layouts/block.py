@@ -33,7 +33,7 @@ class Block:
     def width(self) -> int:
         return int(self.grid.extents[self.rows].max())
 
-    def under_its_first_row(self) -> "Block":
+    def under_its_first_row(self) -> Block:
         return replace(
             self,
             header=int(self.rows[0]),

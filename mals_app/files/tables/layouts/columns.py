@@ -41,7 +41,7 @@ class Column:
     is_truth: bool = False  # it holds True and False
 
     @staticmethod
-    def of(block: Block, place: int, heading: str, role: Role = Role.LABEL) -> "Column":
+    def of(block: Block, place: int, heading: str, role: Role = Role.LABEL) -> Column:
         grid, rows = block.grid, block.rows
         codes, is_text = label_codes(grid, rows, place, role), bool(block.is_text[place])
         kinds = grid.cells.kinds[codes]
@@ -65,7 +65,7 @@ class Column:
         """Each cell is as frequent as any other, as a design's levels are and counts are not."""
         return not np.ptp(np.bincount(self.levels))
 
-    def describes(self, other: "Column") -> bool:
+    def describes(self, other: Column) -> bool:
         """Whether each of the other's labels goes with one cell of this."""
         if self.levels is None or other.levels is None or self.count > other.count:
             return False
