@@ -14,7 +14,7 @@ from mals_core import InputError, limits
 from .errors import as_damage
 from .room import room_for_bytes
 
-_PIECE = 2**22
+_PIECE = 2**19
 _CLUTTER = re.compile(r"(^|/)(\.[^./]|~\$|__MACOSX/|thumbs\.db$|desktop\.ini$)|/$", re.IGNORECASE)
 _OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 

@@ -15,6 +15,7 @@ from ...units import Units
 from .exports import workbook
 
 NUMBER_BYTES, TENSOR_BYTES = 100, 48  # for each of a model's numbers, or entry, while it is written
+WRITER_BYTES = 2**20  # whatever its size
 
 
 class Saved(NamedTuple):
@@ -38,7 +39,7 @@ class Saved(NamedTuple):
     def peak_bytes(self) -> int:
         labels = [axis.labels for axis in self.axes]
         arrays = *self.model.factors, *self.units.arrays.values(), *labels, *labels
-        return NUMBER_BYTES * sum(array.size for array in arrays)
+        return WRITER_BYTES + NUMBER_BYTES * sum(array.size for array in arrays)
 
 
 def _arrays(saved: Saved) -> dict[str, Any]:
