@@ -342,3 +342,13 @@ def test_a_lost_label_at_the_edge_of_a_table_with_two_headers_is_named():
         first(two_headers(lower, ",a,a,b,b,b,c,c,c"))
     with pytest.raises(Unclear, match=r"Line 3, .* has no label"):
         first({"a.csv": re.sub(rb"s\d", b"", two_headers(lower)["a.csv"])})
+
+
+def test_a_first_column_of_totals_is_left_out_only_if_it_is_one():
+    def files(shift):
+        frames = (pd.DataFrame(matrix, list("abcdef"), list("vwxyz")) for matrix in TENSOR)
+        totalled = (f.assign(Total=f.sum(axis=1) + shift)[["Total", *f]] for f in frames)
+        return {f"{n}.csv": frame.to_csv().encode() for n, frame in enumerate(totalled)}
+
+    np.testing.assert_array_equal(first(files(0)), TENSOR)
+    np.testing.assert_array_equal(first(files(5000))[..., 1:], TENSOR)

@@ -172,13 +172,16 @@ def tell_apart(key: Sequence[Column], rows: int) -> bool:
 
 
 def with_summary_column_left_out(grid: Grid, plan: Plan) -> Plan:
-    """Last columns called Total, or Mean and SD. If they are not that, the user is asked."""
-    columns = plan.columns(Role.VALUE)
-    names = [plan.headings[column] for column in columns]
-    if not (count := count_at_end(names, len(columns) - 2)):
-        return plan
-    numbers, values, last = grid.numbers(plan.rows).T, columns[:-count], columns[-count:]
-    sums_up = sum_up(names[-count:], numbers[last], numbers[values])
-    roles = [Role.LEFT_OUT if place in last else role for place, role in enumerate(plan.roles)]
-    reasons = dict.fromkeys(last if sums_up else (), "it sums up the others")
-    return replace(plan, roles=roles, beside={**plan.beside, **reasons})
+    """Outer columns called Total, or Mean and SD. If last ones are not that, the user is asked."""
+    in_order = plan.columns(Role.VALUE)
+    for columns in in_order, in_order[::-1]:
+        names = [plan.headings[column] for column in columns]
+        if not (count := count_at_end(names, len(columns) - 2)):
+            continue
+        numbers, values, outer = grid.numbers(plan.rows).T, columns[:-count], columns[-count:]
+        sums_up = sum_up(names[-count:], numbers[outer], numbers[values])
+        if sums_up or columns is in_order:
+            roles = [Role.LEFT_OUT if c in outer else role for c, role in enumerate(plan.roles)]
+            reasons = dict.fromkeys(outer if sums_up else (), "it sums up the others")
+            return replace(plan, roles=roles, beside={**plan.beside, **reasons})
+    return plan

@@ -1,4 +1,4 @@
-"""Last rows or columns that only sum up the others: a total, or a mean with its deviation."""
+"""Outer rows or columns that only sum up the others: a total, or a mean with its deviation."""
 
 import re
 from collections.abc import Sequence
