@@ -40,9 +40,12 @@ _SNAPSHOT = """() => {
         charts: charts.map((plot) => plot.wanted.figure.replace(/"uirevision":".*?\\)"/, "")),
     };
 }"""
+# Streamlit sends an edit on a timer, and drops it if the field is gone by then.
 _NOTE_ENTRY = """() => {
     window.entered = null;
-    const note = ({ target }) => (window.entered = target.value);
+    const tick = () => new Promise((resolve) => setTimeout(resolve));
+    const note = ({ target, target: { value } }) =>
+        (window.entered = tick().then(tick).then(() => (target.isConnected ? value : null)));
     addEventListener("keydown", note, { capture: true, once: true });
 }"""
 PATIENCE = 180_000  # ms: only a page that is stuck may fail, however busy the machine
@@ -156,7 +159,7 @@ class Tab:
 
     def enter(self, label, value):
         field = self.page.get_by_label(label, exact=True).and_(self.page.locator("input")).first
-        # As a user does, type again if the field was drawn afresh before Enter was pressed.
+        # As a user does, type again if the field was drawn afresh just as Enter was pressed.
         for _ in range(3):
             self.page.evaluate(_NOTE_ENTRY)
             field.fill(str(value))

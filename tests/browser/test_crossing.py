@@ -139,7 +139,7 @@ def test_an_edit_counts_though_the_server_has_replaced_its_widget(new_tab):
         if not tab.exchange.awaited:
             break
     expect(tab.page.get_by_label("Trials", exact=True)).to_have_value("1000")
-    tab.enter("Trials", 17)
+    tab.enter("Trials", 17)  # which returns once the edit is on its way
     tab.page.evaluate("window.held.forEach((hear) => hear()); window.held = null")
     assert tab.settled()["address"].endswith("?tensor=Fluorescence&trials=17")
     expect(tab.page.get_by_label("Trials", exact=True)).to_have_value("17")
