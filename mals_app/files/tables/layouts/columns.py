@@ -173,15 +173,21 @@ def tell_apart(key: Sequence[Column], rows: int) -> bool:
 
 def with_summary_column_left_out(grid: Grid, plan: Plan) -> Plan:
     """Outer columns called Total, or Mean and SD. If last ones are not that, the user is asked."""
-    in_order = plan.columns(Role.VALUE)
-    for columns in in_order, in_order[::-1]:
-        names = [plan.headings[column] for column in columns]
-        if not (count := count_at_end(names, len(columns) - 2)):
-            continue
-        numbers, values, outer = grid.numbers(plan.rows).T, columns[:-count], columns[-count:]
-        sums_up = sum_up(names[-count:], numbers[outer], numbers[values])
-        if sums_up or columns is in_order:
-            roles = [Role.LEFT_OUT if c in outer else role for c, role in enumerate(plan.roles)]
-            reasons = dict.fromkeys(outer if sums_up else (), "it sums up the others")
-            return replace(plan, roles=roles, beside={**plan.beside, **reasons})
-    return plan
+    columns = plan.columns(Role.VALUE)
+    outer, sums_up = _summaries_at_end(grid, plan, columns)
+    if not outer:
+        outer, sums_up = _summaries_at_end(grid, plan, columns[::-1])
+        if not sums_up:
+            return plan
+    roles = [Role.LEFT_OUT if place in outer else role for place, role in enumerate(plan.roles)]
+    reasons = dict.fromkeys(outer if sums_up else (), "it sums up the others")
+    return replace(plan, roles=roles, beside={**plan.beside, **reasons})
+
+
+def _summaries_at_end(grid: Grid, plan: Plan, columns: list[int]) -> tuple[list[int], bool]:
+    """Those that are named as summaries, and whether their numbers bear that out."""
+    names = [plan.headings[column] for column in columns]
+    if not (count := count_at_end(names, len(columns) - 2)):
+        return [], False
+    numbers, values, last = grid.numbers(plan.rows).T, columns[:-count], columns[-count:]
+    return last, sum_up(names[-count:], numbers[last], numbers[values])
