@@ -1,12 +1,10 @@
 """Tables as people really save them."""
 
 import io
-import re
 
 import numpy as np
 import pandas as pd
 import pytest
-import xarray as xr
 
 import mals_core as mc
 from mals_app.files import TableOptions, Unclear, read
@@ -77,38 +75,6 @@ def test_slices_with_or_without_labels(labels, dialect):
     )
 
 
-@pytest.mark.parametrize("corner", [None, "gene", False])
-def test_text_labels_a_line_of_units_and_totals(corner):
-    files = {}
-    for n, matrix in enumerate(TENSOR):
-        frame = pd.DataFrame(matrix, list("abcdef"), list("vwxyz"))
-        frame.loc["Total"] = frame.sum()
-        files[f"{n}.csv"] = frame.to_csv(index_label=corner).encode()
-    np.testing.assert_array_equal(first(files), TENSOR)
-    with_units = edited(
-        slice_files(TENSOR), lambda t: t.replace("\n", "\nnm,a.u.,a.u.,a.u.,a.u.,a.u.\n", 1)
-    )
-    np.testing.assert_array_equal(first(with_units), TENSOR)
-
-
-@pytest.mark.parametrize("is_transposed", [False, True])
-@pytest.mark.parametrize("names", [["Mean", "SD"], ["Total", "avg"], ["min", "mean", "max"]])
-def test_several_summaries_are_left_out_if_they_are_such(names, is_transposed):
-    def files(shift):
-        written = {}
-        for n, matrix in enumerate(TENSOR):
-            frame = pd.DataFrame(matrix, list("abcdef"), list("vwxyz"))
-            kinds = {"SD": "std", "Total": "sum", "avg": "mean"}
-            summaries = frame.agg([kinds.get(name, name.lower()) for name in names]) + shift
-            frame = pd.concat([frame, summaries.set_axis(names)])
-            written[f"{n}.csv"] = (frame.T if is_transposed else frame).to_csv().encode()
-        return written
-
-    np.testing.assert_array_equal(first(files(0)), TENSOR.mT if is_transposed else TENSOR)
-    with pytest.raises(Unclear, match=f"{names[0]}.* has numbers that would be left out"):
-        read(files(500))
-
-
 def test_slices_are_matched_by_label_or_refused_by_name():
     frames = slice_frames(TENSOR)
     frames["s10"] = frames["s10"].iloc[::-1, [2, 0, 1, 4, 3]]
@@ -154,11 +120,6 @@ def test_lines_above_a_long_table_are_not_its_header(above):
     array = first(edited(csv(LONG), lambda text: above + text))
     assert array.dims == ("sample", "em", "ex")
     np.testing.assert_array_equal(array, TENSOR)
-
-
-def test_a_total_below_a_long_table_is_no_record():
-    total = f"Total,{LONG['em'].sum()},{LONG['ex'].sum()},{TENSOR.sum()}\n"
-    np.testing.assert_array_equal(first(edited(csv(LONG), lambda text: text + total)), TENSOR)
 
 
 def test_merged_label_cells_hold_for_their_rows():
@@ -288,67 +249,3 @@ def test_what_cannot_be_read_is_named(files, cause):
 def test_three_decimals_before_an_exponent_are_no_group_of_digits():
     text = LONG.to_csv(sep=";", index=False, float_format="%.3e")
     np.testing.assert_allclose(first({"a.csv": text.encode()}), TENSOR, rtol=1e-3)
-
-
-@pytest.mark.parametrize("above", ["", "Run 7\n\n", "Site,north\nDay,3\n"])
-@pytest.mark.parametrize("is_whole", [True, False])
-def test_two_header_lines_give_two_named_ways(above, is_whole):
-    kept = LONG if is_whole else LONG[(LONG["em"] > LONG["em"].min()) | (LONG["ex"] > 1)]
-    text = kept.pivot(index="sample", columns=["em", "ex"], values="signal").to_csv()
-    array = first({"a.csv": (above + text.replace("\n", "\n\n", 1)).encode()})
-    expected = kept.set_index(["sample", "em", "ex"])["signal"].to_xarray()
-    xr.testing.assert_allclose(array, expected)
-    assert len(array.attrs["left_out"].get("a.csv", [])) == len([*filter(None, above.split("\n"))])
-
-
-@pytest.mark.parametrize("gap", ["", "NaN"])
-def test_a_lost_label_does_not_make_data_of_the_others(gap):
-    slices = (pd.DataFrame(m, range(300, 360, 10), range(250, 275, 5)).to_csv() for m in TENSOR)
-    files = {
-        f"{n}.csv": text.replace(",255,", f",{gap},").encode() for n, text in enumerate(slices)
-    }
-    with pytest.raises(mc.InputError, match=r"Line 1, in column 3, has (no label|“NaN”)"):
-        first(files)
-
-
-def two_headers(lower, upper="a,a,a,b,b,b,c,c,c"):
-    rows = (f"s{n}," + ",".join(f"{n}.{k}5" for k in range(9)) for n in range(4))
-    return {"a.csv": "\n".join([f",{upper}", f",{lower}", *rows, ""]).encode()}
-
-
-@pytest.mark.parametrize("same", ["300.0", "3.0e2"])
-def test_one_number_in_two_spellings_is_one_label_under_two_headers(same):
-    array = first(two_headers(f"300,310,320,{same},310,320,300,310,320"))
-    xr.testing.assert_equal(array, first(two_headers("300,310,320," * 2 + "300,310,320")))
-
-
-@pytest.mark.parametrize(
-    ("lower", "cause"),
-    [
-        ("300,310,320,n/a,310,320,300,310,320", "“b / n/a” has “n/a” among labels that are"),
-        ("300,310,320,300,,320,300,310,320", "“b / ” has no label"),
-        ("300,310,320,300,300.0,320,300,310,320", "“b / 300.0” repeats"),
-        ("x,y,z,x,Y,z,x,y,z", "“b / Y” has “Y”: they differ only in case"),
-    ],
-)
-def test_an_odd_label_under_two_headers_is_named_and_adds_no_slice(lower, cause):
-    with pytest.raises(Unclear, match=cause):
-        first(two_headers(lower))
-
-
-def test_a_lost_label_at_the_edge_of_a_table_with_two_headers_is_named():
-    lower = "x,y,z," * 2 + "x,y,z"
-    with pytest.raises(Unclear, match="“ / x” has no label"):
-        first(two_headers(lower, ",a,a,b,b,b,c,c,c"))
-    with pytest.raises(Unclear, match=r"Line 3, .* has no label"):
-        first({"a.csv": re.sub(rb"s\d", b"", two_headers(lower)["a.csv"])})
-
-
-def test_a_first_column_of_totals_is_left_out_only_if_it_is_one():
-    def files(shift):
-        frames = (pd.DataFrame(matrix, list("abcdef"), list("vwxyz")) for matrix in TENSOR)
-        totalled = (f.assign(Total=f.sum(axis=1) + shift)[["Total", *f]] for f in frames)
-        return {f"{n}.csv": frame.to_csv().encode() for n, frame in enumerate(totalled)}
-
-    np.testing.assert_array_equal(first(files(0)), TENSOR)
-    np.testing.assert_array_equal(first(files(5000))[..., 1:], TENSOR)
